@@ -12,7 +12,7 @@ from benchmarks import plain_tactode
 from benchmarks.figures import SHARED, Figure, seconds
 from sightbench.demo.scene_objects import draw_scene
 from sightbench.scoring.samples import Object
-from sightbench.scoring.tasks.average_precision import average_precisions
+from sightbench.scoring.tasks.average_precision import Matches
 from sightbench_baselines.registry import make
 from tests.scenes.by_pycocotools import LABELS, by_pycocotools
 from tests.scenes.tactode_photos import example, real_codes, with_megapixels
@@ -96,7 +96,7 @@ def scoring():
             scenes.append((objects, answer))
         yield Figure(
             f"mAP of {count:,} images with 50 boxes each",
-            seconds(partial(average_precisions, scenes)),
+            seconds(lambda s=scenes: Matches(s).average_precisions(np.ones(len(s), bool))),
             "s",
             "pycocotools",
             seconds(partial(by_pycocotools, scenes)),

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sightbench.scoring.parts import keep
 from sightbench.scoring.samples import Object, Sample
 from sightbench.scoring.split import Fold, Split
 from sightbench.scoring.tasks import TASKS
@@ -146,3 +147,30 @@ def test_repeatability_follows_the_homography():
 def test_an_image_needs_200_keypoints():
     marks = [KEYPOINTS.mark(sample(), [(0, 0)] * count, ()) for count in (200, 199, 0)]
     assert marks == [(1, 0, 0), (1, 1, 0), (1, 0, 1)]
+
+
+def test_packed_keypoints_score_as_listed_ones_do():
+    views = [sample(f"wall/{n}", homography=(1, 0, 0, 0, 1, 0, 0, 0, 1)) for n in (1, 2)]
+    found = np.random.default_rng(0).uniform(0, 400, (2, 300, 2)).astype("<f4")
+    listed, packed = (
+        KEYPOINTS.metrics(split_of(views), [answers])
+        for answers in (found.tolist(), [each.tobytes() for each in found])
+    )
+    assert listed == packed and listed["points"] == 300 and listed["repeatability"] > 0
+
+
+@given(st.lists(st.tuples(objects, detections, st.booleans()), min_size=2, max_size=5))
+def test_map_of_some_images_is_that_of_a_board_of_only_those(scenes):
+    samples = [sample(objects=tuple(objects)) for objects, *_ in scenes]
+    split = Split(samples, [Fold("a", [], [0]), Fold("b", [], list(range(1, len(scenes))))])
+    found, kept = [each[1] for each in scenes], np.array([each[2] for each in scenes])
+    answers = [found[:1], found[1:]]
+    assert DETECT.measure(split, answers)(kept) == DETECT.metrics(*keep(split, answers, kept))
+
+
+@given(codes.filter(len), codes, st.sets(labels))
+def test_a_code_is_exact_when_no_tile_is_an_error(truth, other, unknown):
+    code = sample(rows=tuple(map(tuple, truth)))
+    for answer in (truth, other, [[None if t in unknown else t for t in row] for row in truth]):
+        exact = READ.metrics(split_of([code], unknown), [[answer]])["exact"]
+        assert exact == (READ.mark(code, answer, unknown)[1:] == (0, 0))

@@ -8,6 +8,7 @@ from sightbench.scoring.tasks.alignment import align
 from sightbench.scoring.tasks.boxes import surest_first
 from sightbench.scoring.tasks.classify import answered_label
 from sightbench.scoring.tasks.detect import Pair, pair_up
+from sightbench.scoring.tasks.points import as_points
 from sightbench.scoring.tasks.read import true_rows
 
 MOST_POINTS = 2000
@@ -52,7 +53,7 @@ def plain_overlay(task: str, width: int, height: int, answer: Any) -> Overlay:
             for row in _first_rows(answer)
         ]
     elif task == "keypoints":
-        overlay["points"] = (answer or [])[:MOST_POINTS]
+        overlay["points"] = as_points(answer)[:MOST_POINTS].tolist()
     return overlay
 
 

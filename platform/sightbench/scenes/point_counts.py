@@ -10,6 +10,7 @@ from sightbench.leaderboards.analysis import Examined
 from sightbench.ordering import natural
 from sightbench.scenes.gallery import require_task
 from sightbench.scoring.tasks.keypoints import ENOUGH_POINTS, repeatabilities
+from sightbench.scoring.tasks.points import as_points
 
 # Each bin runs from its edge to just under the next, and the last has no end.
 BIN_EDGES = (0, 25, 50, 100, ENOUGH_POINTS, 400, 800, 1600, 3200, 6400)
@@ -34,7 +35,7 @@ def points_by_class(examined: Examined) -> list[PointsOfClass]:
     require_task(examined.run.edition.board.task, "keypoints")
     counts: defaultdict[str, list[int]] = defaultdict(list)
     for name, answer in zip(examined.truths, chain.from_iterable(examined.answers), strict=True):
-        counts[name].append(len(answer or ()))
+        counts[name].append(len(as_points(answer)))
     classes = [
         PointsOfClass(
             name=name,
@@ -52,5 +53,5 @@ def repeated_views(examined: Examined) -> list[RepeatedView]:
     require_task(examined.run.edition.board.task, "keypoints")
     return [
         RepeatedView(first=first.path, other=other.path, repeatability=share)
-        for first, other, share in repeatabilities(examined.split, examined.answers)
+        for first, other, share, _ in repeatabilities(examined.split, examined.answers)
     ]

@@ -2,6 +2,7 @@ from sightbench.datasets.pixels import decode
 from sightbench.jobs.leases import Lease
 from sightbench.methods.models import Method
 from sightbench.runs.warm import ask_warm
+from sightbench.scoring.tasks.points import as_points
 from sightbench.tryouts.models import Tryout
 from sightbench_judge.observer import Observer, Stage
 
@@ -21,4 +22,6 @@ def answer(tryout: Tryout, lease: Lease) -> None:
     is_built_in = tryout.run.version.method.origin == Method.Origin.BUILT_IN
     user, content = None if is_built_in else tryout.author_id, bytes(tryout.photo.content)
     answered = ask_warm(tryout.run, user, lambda: decode(content), _Progress(lease))
+    if tryout.run.edition.board.task == "keypoints":
+        answered = answered._replace(answer=as_points(answered.answer).tolist())
     lease.finish(**answered._asdict())

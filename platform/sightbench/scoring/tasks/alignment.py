@@ -40,6 +40,10 @@ def _extra(row: Row) -> list[Tile]:
     return [Tile("extra", None, label) for label in row]
 
 
+def _errors(tiles: list[Tile]) -> int:
+    return sum(tile.outcome != "right" for tile in tiles)
+
+
 def _cheapest(
     truth: Sequence[T],
     answer: Sequence[A],
@@ -48,10 +52,14 @@ def _cheapest(
     extra: Callable[[A], list[Tile]],
 ) -> list[list[Tile]]:
     """The steps of the cheapest edit. Of equally cheap ones, that with most pairs."""
+    if len(truth) == len(answer):
+        in_place = list(map(paired, truth, answer))
+        if sum(map(_errors, in_place)) <= 2:  # Any other way has a missing and an extra tile.
+            return in_place
     Path = tuple[int, list[list[Tile]]]
 
     def then(path: Path, step: list[Tile]) -> Path:
-        return path[0] + sum(tile.outcome != "right" for tile in step), [*path[1], step]
+        return path[0] + _errors(step), [*path[1], step]
 
     above: list[Path] = [(0, [])]
     for answered in answer:

@@ -1,78 +1,91 @@
 """Average precision as COCO defines it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sightbench.scoring.samples import Object
-from sightbench.scoring.tasks.boxes import Detection, overlaps, surest_first
+from sightbench.scoring.tasks.boxes import LEAST_IOU, Detection, overlaps, surest_first
+from sightbench.scoring.tasks.task import Mask
 
-_THRESHOLDS = np.linspace(0.5, 0.95, 10)
+_THRESHOLDS = np.linspace(LEAST_IOU, 0.95, 10).tolist()
 _RECALLS = np.linspace(0, 1, 101)
 _MOST_DETECTIONS = 100  # Of one class in one image.
 _FALSE, _TRUE, _IGNORED = range(3)
+_ALL_FALSE = bytes([_FALSE] * len(_THRESHOLDS))
 
 Scene = tuple[Sequence[Object], Sequence[Detection] | None]
 
 
-def average_precisions(scenes: Iterable[Scene]) -> dict[str, NDArray[np.float64]]:
-    """For each class that has an object, one value for each IoU threshold from 0.5 to 0.95."""
-    counts: Counter[str] = Counter()
-    confidences: defaultdict[str, list[float]] = defaultdict(list)
-    outcomes: defaultdict[str, list[list[int]]] = defaultdict(list)
-    for objects, detections in scenes:
-        counts.update(each.label for each in objects if not each.crowd)
-        by_label: defaultdict[str, list[Detection]] = defaultdict(list)
-        for detection in surest_first(detections):
-            by_label[detection[0]].append(detection)
-        for label, found in by_label.items():
-            del found[_MOST_DETECTIONS:]
-            confidences[label] += [confidence for *_, confidence in found]
-            outcomes[label] += _outcomes(found, [each for each in objects if each.label == label])
-    return {label: _area(confidences[label], outcomes[label], n) for label, n in counts.items()}
+class Matches:
+    """Detections matched with objects once, so that any of the scenes can be scored together."""
 
+    def __init__(self, scenes: Iterable[Scene]) -> None:
+        # By class: the scene of each object, and of each detection with its outcomes.
+        self._objects: defaultdict[str, list[int]] = defaultdict(list)
+        found: defaultdict[str, list[tuple[float, int, bytes]]] = defaultdict(list)
+        for scene, (objects, detections) in enumerate(scenes):
+            for each in objects:
+                if not each.crowd:
+                    self._objects[each.label].append(scene)
+            for (label, _, confidence), outcomes in _matched(objects, surest_first(detections)):
+                found[label].append((confidence, scene, outcomes))
+        self._ranked = {label: _ranked(found[label]) for label in sorted(self._objects)}
 
-def _outcomes(detections: Sequence[Detection], objects: Sequence[Object]) -> list[list[int]]:
-    """By detection and threshold. Each takes the free object that it overlaps most."""
-    outcomes = [[_FALSE] * len(_THRESHOLDS)] * len(detections)
-    if not objects:
-        return outcomes
-    ratios = overlaps(detections, objects)
-    taken: list[set[int]] = [set() for _ in _THRESHOLDS]
-    for row in np.flatnonzero(ratios.max(axis=1) >= _THRESHOLDS[0]).tolist():
-        # A single object comes before any crowd, and among equals COCO takes the last.
-        choices = sorted(
-            (
-                (not objects[index].crowd, ratio, index)
-                for index, ratio in enumerate(ratios[row].tolist())
-                if ratio >= _THRESHOLDS[0]
-            ),
-            reverse=True,
-        )
-        outcomes[row] = [
-            _take(choices, threshold, used)
-            for threshold, used in zip(_THRESHOLDS.tolist(), taken, strict=True)
+    def average_precisions(self, kept: Mask) -> list[NDArray[np.float64]]:
+        """For each class with an object in those scenes, one for each IoU from 0.5 to 0.95."""
+        return [
+            _areas(outcomes[kept[scenes]], count)
+            for label, (scenes, outcomes) in self._ranked.items()
+            if (count := int(kept[self._objects[label]].sum()))
         ]
-    return outcomes
+
+
+def _matched(
+    objects: Sequence[Object], detections: Sequence[Detection]
+) -> Iterator[tuple[Detection, bytes]]:
+    """An outcome at each threshold. Each detection takes the free object that it overlaps most."""
+    taken: list[set[int]] = [set() for _ in _THRESHOLDS]
+    seen: Counter[str] = Counter()
+    for detection, near in zip(detections, overlaps(detections, objects), strict=True):
+        seen[label := detection[0]] += 1
+        if seen[label] > _MOST_DETECTIONS:
+            continue
+        choices = [
+            (not objects[place].crowd, ratio, place)
+            for place, ratio in near.items()
+            if objects[place].label == label
+        ]
+        # A single object comes before any crowd, and among equals COCO takes the last.
+        choices.sort(reverse=True)
+        outcomes = (_take(choices, *each) for each in zip(_THRESHOLDS, taken, strict=True))
+        yield detection, bytes(outcomes) if choices else _ALL_FALSE
 
 
 def _take(choices: Sequence[tuple[bool, float, int]], threshold: float, taken: set[int]) -> int:
-    for single, ratio, index in choices:
-        if ratio >= threshold and index not in taken:
+    for single, ratio, place in choices:
+        if ratio >= threshold and place not in taken:
             if not single:
                 return _IGNORED
-            taken.add(index)
+            taken.add(place)
             return _TRUE
     return _FALSE
 
 
-def _area(confidences: list[float], outcomes: list[list[int]], count: int) -> NDArray[np.float64]:
-    order = np.argsort(np.negative(confidences), kind="stable")
-    ranked = np.array(outcomes, np.int8).reshape(-1, len(_THRESHOLDS))[order]
+def _ranked(found: list[tuple[float, int, bytes]]) -> tuple[NDArray[np.int64], NDArray[np.int8]]:
+    """The detections' scenes, and their outcomes by threshold, the surest first."""
+    found.sort(key=lambda each: -each[0])
+    outcomes = np.frombuffer(b"".join(outcomes for *_, outcomes in found), np.int8)
+    scenes = np.array([scene for _, scene, _ in found], np.int64)
+    return scenes, outcomes.reshape(-1, len(_THRESHOLDS))
+
+
+def _areas(outcomes: NDArray[np.int8], count: int) -> NDArray[np.float64]:
+    """Under the curve of precision over recall, at each threshold."""
     areas = np.zeros(len(_THRESHOLDS))
-    for index, column in enumerate(ranked.T):
+    for index, column in enumerate(outcomes.T):
         hits = np.cumsum(column[column != _IGNORED] == _TRUE)
         precision = np.append(hits / np.arange(1, len(hits) + 1), 0)
         envelope = np.maximum.accumulate(precision[::-1])[::-1]

@@ -9,12 +9,11 @@ import numpy as np
 
 from sightbench.scoring.samples import Object, Sample
 from sightbench.scoring.split import Split
-from sightbench.scoring.tasks.average_precision import average_precisions
+from sightbench.scoring.tasks.average_precision import Matches, Scene
 from sightbench.scoring.tasks.boxes import Detection, overlaps, surest_first
-from sightbench.scoring.tasks.task import Answers, Mark, Task
+from sightbench.scoring.tasks.task import Answers, Mark, Mask, Metrics, Task, answered
 
 Answer = Sequence[Detection] | None
-_HIT = 0.5
 
 
 class Pair(NamedTuple):
@@ -33,28 +32,20 @@ def pair_up(sample: Sample, answer: Answer) -> list[Pair]:
     if sample.objects is None:
         return []
     objects, detections = sample.objects, surest_first(answer)
-    crowds = np.array([each.crowd for each in objects], bool)
-    labels = np.array([each.label for each in objects], object)
-    free, pairs = ~crowds, []
-    for detection, ratios in zip(detections, overlaps(detections, objects), strict=True):
-        near, alike = ratios >= _HIT, labels == detection[0]
-        if (near & free).any():
-            index = int(((ratios + alike) * (near & free)).argmax())
-            free[index] = False
-            pairs.append(Pair(objects[index], detection))
-        elif not (near & crowds & alike).any():
+    free, pairs = {place for place, each in enumerate(objects) if not each.crowd}, []
+    for detection, near in zip(detections, overlaps(detections, objects), strict=True):
+        alike = [place for place in near if objects[place].label == detection[0]]
+        if choices := [p for p in alike if p in free] or [p for p in near if p in free]:
+            free.remove(place := max(choices, key=near.__getitem__))
+            pairs.append(Pair(objects[place], detection))
+        elif not any(objects[place].crowd for place in alike):
             pairs.append(Pair(None, detection))
-    return pairs + [Pair(objects[index], None) for index in np.flatnonzero(free)]
+    return pairs + [Pair(objects[place], None) for place in sorted(free)]
 
 
 def confusions(split: Split, answers: Answers) -> Counter[tuple[str | None, str | None]]:
     """Counts by true and answered class. None stands for spurious, and then for missed."""
-    return Counter(
-        pair.labels
-        for fold, given in zip(split.folds, answers, strict=True)
-        for sample, answer in zip(split.tested(fold), given, strict=True)
-        for pair in pair_up(sample, answer)
-    )
+    return Counter(pair.labels for each in answered(split, answers) for pair in pair_up(*each))
 
 
 def _samples(samples: Sequence[Sample]) -> list[Sample]:
@@ -70,28 +61,39 @@ def _mark(sample: Sample, answer: Answer, unknown: Collection[str]) -> Mark:
     return Mark(len(labels), wrong, missed)
 
 
-def _metrics(split: Split, answers: Answers) -> dict[str, float]:
-    """Means over folds. An object of an unknown class is background, so a box on it is false."""
-    folds = []
-    for fold, given in zip(split.folds, answers, strict=True):
-        by_class = average_precisions(
-            ([each for each in sample.objects if each.label not in split.unknown], answer)
-            for sample, answer in zip(split.tested(fold), given, strict=True)
-            if sample.objects is not None
+def _measure(split: Split, answers: Answers) -> Metrics:
+    """Means over folds."""
+    matches = [
+        Matches(
+            _scene(*each, split.unknown) for each in zip(split.tested(fold), given, strict=True)
         )
-        if by_class:
-            folds.append(np.mean([by_class[label] for label in sorted(by_class)], axis=0))
-    return {
-        "map": statistics.fmean([fold.mean() for fold in folds] or [0]),
-        "map50": statistics.fmean([fold[0] for fold in folds] or [0]),
-    }
+        for fold, given in zip(split.folds, answers, strict=True)
+    ]
+    ends = np.cumsum([len(given) for given in answers])
+
+    def metrics(kept: Mask) -> dict[str, float]:
+        by_fold = map(Matches.average_precisions, matches, np.split(kept, ends))
+        folds = [np.mean(by_class, axis=0) for by_class in by_fold if by_class]
+        return {
+            "map": statistics.fmean([fold.mean() for fold in folds] or [0]),
+            "map50": statistics.fmean([fold[0] for fold in folds] or [0]),
+        }
+
+    return metrics
+
+
+def _scene(sample: Sample, answer: Answer, unknown: Collection[str]) -> Scene:
+    """An object of an unknown class is background, so a box on it is false."""
+    if sample.objects is None:  # A template, which has no boxes to be scored by.
+        return (), None
+    return [each for each in sample.objects if each.label not in unknown], answer
 
 
 DETECT = Task(
     needs="boxes",
     samples=_samples,
     mark=_mark,
-    metrics=_metrics,
+    measure=_measure,
     headings={"map": "mAP", "map50": "mAP50"},
     ranked_by="map",
 )

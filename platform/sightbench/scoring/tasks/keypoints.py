@@ -4,17 +4,18 @@ whose images have homographies is ranked by repeatability.
 
 import statistics
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from pathlib import PurePosixPath
 from typing import NamedTuple
+
+import numpy as np
 
 from sightbench.ordering import natural
 from sightbench.scoring.samples import Sample
 from sightbench.scoring.split import Split
-from sightbench.scoring.tasks.points import MOST_COMPARED, as_points, repeatability
-from sightbench.scoring.tasks.task import Answers, Mark, Task
+from sightbench.scoring.tasks.points import Answer, Points, as_points, repeatability
+from sightbench.scoring.tasks.task import Answers, Mark, Mask, Metrics, Task, answered
 
-Answer = Sequence[Sequence[float]] | None
 ENOUGH_POINTS = 200  # As the WrightBroS paper found.
 
 
@@ -22,32 +23,37 @@ class Repeated(NamedTuple):
     first: Sample
     other: Sample
     share: float
+    place: int  # Of `other`, among the test images.
 
 
 def repeatabilities(split: Split, answers: Answers) -> Iterator[Repeated]:
     """Each tested view against the first tested view of its scene, which is its folder."""
-    scenes: defaultdict[PurePosixPath, dict[str, tuple[Sample, Answer]]] = defaultdict(dict)
-    for fold, given in zip(split.folds, answers, strict=True):
-        for sample, answer in zip(split.tested(fold), given, strict=True):
-            if sample.homography:
-                head = answer and answer[:MOST_COMPARED]
-                scenes[PurePosixPath(sample.path).parent][sample.path] = sample, head
+    scenes: defaultdict[PurePosixPath, dict[str, tuple[int, Sample, Points]]] = defaultdict(dict)
+    for place, (sample, answer) in enumerate(answered(split, answers)):
+        if sample.homography:
+            views = scenes[PurePosixPath(sample.path).parent]
+            views[sample.path] = place, sample, as_points(answer)
     for _, views in sorted(scenes.items()):
-        (first, in_first), *others = (views[path] for path in sorted(views, key=natural))
-        for other, in_other in others:
-            share = repeatability(first, as_points(in_first), other, as_points(in_other))
-            yield Repeated(first, other, share)
+        (_, first, in_first), *others = (views[path] for path in sorted(views, key=natural))
+        for place, other, in_other in others:
+            yield Repeated(first, other, repeatability(first, in_first, other, in_other), place)
 
 
 def _mark(sample: Sample, answer: Answer, unknown: Collection[str]) -> Mark:
-    return Mark(1, len(answer) < ENOUGH_POINTS, 0) if answer else Mark(1, 0, 1)
+    count = len(as_points(answer))
+    return Mark(1, count < ENOUGH_POINTS, 0) if count else Mark(1, 0, 1)
 
 
-def _metrics(split: Split, answers: Answers) -> dict[str, float]:
-    counts = [len(answer or ()) for fold in answers for answer in fold]
-    metrics = {"points": statistics.fmean(counts or [0])}
-    if shares := [each.share for each in repeatabilities(split, answers)]:
-        metrics["repeatability"] = statistics.fmean(shares)
+def _measure(split: Split, answers: Answers) -> Metrics:
+    counts = np.array([len(as_points(answer)) for fold in answers for answer in fold])
+    repeated = list(repeatabilities(split, answers))
+
+    def metrics(kept: Mask) -> dict[str, float]:
+        found = {"points": float(counts[kept].mean())}
+        if shares := [each.share for each in repeated if kept[each.place]]:
+            found["repeatability"] = statistics.fmean(shares)
+        return found
+
     return metrics
 
 
@@ -55,7 +61,7 @@ KEYPOINTS = Task(
     needs="images",
     samples=list,
     mark=_mark,
-    metrics=_metrics,
+    measure=_measure,
     headings={"repeatability": "Repeatability"},
     ranked_by="repeatability",
 )

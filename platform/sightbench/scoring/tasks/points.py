@@ -7,14 +7,18 @@ from numpy.typing import NDArray
 
 from sightbench.scoring.samples import Sample
 
-Points = NDArray[np.float64]
+Points = NDArray[np.floating]
+# The judge packs x and y as float32. Transcripts that it wrote before it did so hold lists.
+Answer = bytes | Sequence[Sequence[float]] | None
 NEAR_PX = 3
 # Scattered densely enough, any points repeat; and one good point alone is no detector.
 MOST_COMPARED = 500
 FEWEST_COMPARED = 20
 
 
-def as_points(answer: Sequence[Sequence[float]] | None) -> Points:
+def as_points(answer: Answer) -> Points:
+    if isinstance(answer, bytes):
+        return np.frombuffer(answer, "<f4").reshape(-1, 2)
     return np.array(answer or (), np.float64).reshape(-1, 2)
 
 
@@ -38,7 +42,7 @@ def repeatability(first: Sample, in_first: Points, other: Sample, in_other: Poin
 
 def _spread(points: Points) -> Points:
     """The first points, without those that only repeat an earlier one."""
-    points = points[:MOST_COMPARED]
+    points = points[:MOST_COMPARED].astype(np.float64)
     return points[~np.tril(_distances(points, points) <= NEAR_PX, -1).any(axis=1)]
 
 

@@ -1,14 +1,15 @@
 """Read a code's rows of tiles. Every wrong, missing or extra tile is an error."""
 
-import statistics
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 
+import numpy as np
+
 from sightbench.scoring.samples import Sample
 from sightbench.scoring.split import Split
 from sightbench.scoring.tasks.alignment import Row, align
-from sightbench.scoring.tasks.task import Answers, Mark, Task
+from sightbench.scoring.tasks.task import Answers, Mark, Metrics, Task, answered
 
 Answer = Sequence[Row] | None
 Rows = tuple[tuple[str, ...], ...]
@@ -27,10 +28,10 @@ def _samples(samples: Sequence[Sample]) -> list[Sample]:
 
 def _mark(sample: Sample, answer: Answer, unknown: Collection[str]) -> Mark:
     truth = true_rows(sample)
-    tiles, answered = sum(map(len, truth)), sum(map(len, answer or ()))
-    if not answer or not answered:
+    tiles, given = sum(map(len, truth)), sum(map(len, answer or ()))
+    if not answer or not given:
         return Mark(tiles, 0, tiles)
-    if answered >= 2 * tiles:  # The extra tiles alone cost all that the photo can lose.
+    if given >= 2 * tiles:  # The extra tiles alone cost all that the photo can lose.
         return Mark(tiles, tiles, 0)
     return _aligned_mark(truth, tuple(map(tuple, answer)), frozenset(unknown))
 
@@ -43,19 +44,20 @@ def _aligned_mark(truth: Rows, answer: tuple[Row, ...], unknown: frozenset[str])
     return Mark(tiles, wrong, min(counts["unnamed"], tiles - wrong))
 
 
-def _metrics(split: Split, answers: Answers) -> dict[str, float]:
-    marks = [
-        _mark(sample, answer, split.unknown)
-        for fold, given in zip(split.folds, answers, strict=True)
-        for sample, answer in zip(split.tested(fold), given, strict=True)
-    ]
-    return {"exact": statistics.fmean([not (m.wrong or m.unanswered) for m in marks] or [0])}
+def _is_exact(sample: Sample, answer: Answer, unknown: Collection[str]) -> bool:
+    wanted = [[None if label in unknown else label for label in row] for row in true_rows(sample)]
+    return wanted == [list(row) for row in answer or () if row]
+
+
+def _measure(split: Split, answers: Answers) -> Metrics:
+    exact = np.array([_is_exact(*each, split.unknown) for each in answered(split, answers)])
+    return lambda kept: {"exact": float(exact[kept].mean())}
 
 
 READ = Task(
     needs="rows of labels",
     samples=_samples,
     mark=_mark,
-    metrics=_metrics,
+    measure=_measure,
     headings={"exact": "Exact codes"},
 )

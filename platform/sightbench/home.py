@@ -1,11 +1,13 @@
 """The folder that holds a site's state."""
 
+import fcntl
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
-from filelock import FileLock
 
 
 def home_folder() -> Path:
@@ -17,8 +19,15 @@ def home_folder() -> Path:
 
 def stored_secret_key(home: Path) -> str:
     file = home / "secret-key"
-    with FileLock(home / "secret-key.lock"):
+    with locked(home / "secret-key.lock"):
         file.touch(mode=0o600)
         if not file.read_text():
             file.write_text(secrets.token_urlsafe(64))
         return file.read_text()
+
+
+@contextmanager
+def locked(file: Path) -> Iterator[None]:
+    with file.open("a") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        yield

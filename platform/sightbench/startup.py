@@ -1,5 +1,6 @@
 """Readies Django and the database for a command."""
 
+import gc
 import os
 import pkgutil
 from collections.abc import Iterator
@@ -12,21 +13,29 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
-from filelock import FileLock
+
+from sightbench.home import locked
 
 
 def load_django() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "sightbench.settings")
     if not apps.ready:
+        gc.disable()
         django.setup()
+        gc.freeze()  # All of it lives until the end, so searching it for garbage only costs time.
+        gc.enable()
 
 
 def open_site() -> None:
     """Load Django, and create or migrate the database if it needs it."""
     load_django()
-    with migration_lock():
-        if migrations_are_pending():
-            call_command("migrate", verbosity=0, skip_checks=True)
+    if migrations_are_pending():
+        with migration_lock():
+            migrate()
+
+
+def migrate() -> None:
+    call_command("migrate", verbosity=0, skip_checks=True)
 
 
 @contextmanager
@@ -40,7 +49,7 @@ def migration_lock() -> Iterator[None]:
             finally:
                 cursor.execute("SELECT pg_advisory_unlock_all()")
     else:
-        with FileLock(settings.HOME / "migrate.lock"):
+        with locked(settings.HOME / "migrate.lock"):
             yield
 
 

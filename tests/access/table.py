@@ -7,7 +7,12 @@ template such as "/runs/{run.pk}/". Such a function may add what its row needs t
 import importlib
 import pkgutil
 from collections.abc import Callable
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+
+from django.db import transaction
+from django.test import Client
 
 from tests.access import rows
 
@@ -28,6 +33,24 @@ class Row:
 
     def url(self, world):
         return self.path(world) if callable(self.path) else self.path.format(**vars(world))
+
+    def request(self, world, who):
+        """The row's address, and a function that sends its request as `who`."""
+        client = Client(SERVER_NAME="localhost")
+        if who != "visitor":
+            client.force_login(getattr(world, who))
+        url, data = self.url(world), self.data(world) if callable(self.data) else self.data
+        has_file = any(hasattr(value, "read") for value in (data or {}).values())
+        as_json = url.startswith("/api/") and self.method != "get" and not has_file
+        options = {"content_type": "application/json"} if as_json else {}
+        return url, partial(getattr(client, self.method), url, data, **options)
+
+
+@contextmanager
+def undone():
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
 
 
 AREAS = [each.name for each in pkgutil.iter_modules(rows.__path__)]

@@ -1,30 +1,9 @@
-from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 from django.core.cache import cache
-from django.db import transaction
-from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 
-from tests.access.table import EVERYONE, all_rows
-
-
-@contextmanager
-def undone():
-    with transaction.atomic():
-        yield
-        transaction.set_rollback(True)
-
-
-def call(row, world, who):
-    client = Client(raise_request_exception=True)
-    if who != "visitor":
-        client.force_login(getattr(world, who))
-    url, data = row.url(world), row.data(world) if callable(row.data) else row.data
-    has_file = any(hasattr(value, "read") for value in (data or {}).values())
-    as_json = url.startswith("/api/") and row.method != "get" and not has_file
-    options = {"content_type": "application/json"} if as_json else {}
-    return url, getattr(client, row.method)(url, data, **options)
+from tests.access.table import EVERYONE, all_rows, undone
 
 
 def is_turned_away(response):
@@ -44,7 +23,8 @@ def test_every_url_lets_in_exactly_whom_its_row_names(world):
         cache.clear()
         for who in EVERYONE:
             with undone():
-                url, response = call(row, world, who)
+                url, send = row.request(world, who)
+                response = send()
             called.add(resolve(urlsplit(url).path).route)
             let_in = response.status_code == row.status or (
                 not row.status and response.status_code < 400 and not is_turned_away(response)

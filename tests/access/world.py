@@ -2,6 +2,7 @@
 
 from types import SimpleNamespace
 
+from sightbench.accounts.models import Team, User
 from sightbench.boards.creating import create_board
 from sightbench.datasets.importing import import_dataset
 from sightbench.demo.tile_photos import PATTERN, write_tile_photos
@@ -21,6 +22,20 @@ class Method:
     def classify(self, image):
         return self.label
 """
+
+
+def add_people():
+    ours, theirs, staff = (Team.objects.create(name=name) for name in ("ours", "theirs", "staff"))
+
+    def person(name, role, team):
+        return User.objects.create_user(name, f"{name}@example.org", role=role, team=team)
+
+    return SimpleNamespace(
+        researcher=person("researcher", User.Role.RESEARCHER, ours),
+        teammate=person("teammate", User.Role.RESEARCHER, ours),
+        outsider=person("outsider", User.Role.RESEARCHER, theirs),
+        maintainer=person("maintainer", User.Role.MAINTAINER, staff),
+    )
 
 
 def finished_run(board, version, wrong_every=3, **options):

@@ -9,7 +9,8 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
-from sightbench_baselines.classifiers import classifier_named
+from sightbench_baselines.classifiers import CLASSIFIERS
+from sightbench_baselines.parameters import part
 
 
 def clouds(seed, count, examples):
@@ -22,7 +23,7 @@ def clouds(seed, count, examples):
 
 
 def answers(name, vectors, classes, queries, **params):
-    classifier = classifier_named(name)(**params)
+    classifier = part("classifier", name, CLASSIFIERS, params)
     classifier.fit(vectors, classes)
     return [classifier(query) for query in queries]
 

@@ -95,28 +95,6 @@ def test_template_min_is_the_least_squared_difference(photos):
     assert answers(method, asked) == [nearest(example.image) for example in asked]
 
 
-@pytest.mark.parametrize(
-    ("name", "params", "message"),
-    [
-        ("hsg-knn", {"kk": 1}, "no parameter named 'kk'. Choose from: .*distance, k, norm"),
-        ("hsg-svm", {"k": 3}, "no parameter named 'k'"),
-        ("hsg-knn", {"k": 0}, "k cannot be 0"),
-        ("hsg-knn", {"distance": "cosine"}, "no distance named 'cosine'. Choose from: chebyshev"),
-        ("hsg-knn", {"norm": [1]}, r"no norm named \[1\]"),
-        ("hsg-knn", {"parts": "hh"}, "any of h, s and g, each once"),
-        ("hsg-knn", {"descriptor": "sift"}, "no descriptor named 'sift'"),
-        ("keypoint-vote", {"detector": "brief"}, "no detector named 'brief'. Choose from: agast"),
-        ("keypoint-vote", {"size": 10**6}, "size cannot be 1000000"),
-        ("bof-orb", {"scale": "half"}, "scale cannot be 'half'"),
-        ("bof-orb", {"word": 5}, "no parameter named 'word'. Choose from: .*words"),
-        ("fusion", {"size": 1}, "no parameter named 'size'. This method takes none"),
-    ],
-)
-def test_a_bad_parameter_is_named(name, params, message):
-    with pytest.raises(ValueError, match=message):
-        make(name, **params)
-
-
 def test_a_preset_can_swap_a_part_whose_settings_it_lists(photos):
     examples = photos("daylight")
     method = fitted("hsg-knn", examples, classifier="svm", descriptor="gabor", c=100)

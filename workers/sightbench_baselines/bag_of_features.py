@@ -10,7 +10,7 @@ from sightbench_baselines.interface import Example, Image, Vector
 from sightbench_baselines.keypoints.descriptors import Descriptors
 from sightbench_baselines.keypoints.features import Features
 from sightbench_baselines.keypoints.matching import exact_index
-from sightbench_baselines.parameters import Count, Scale, SideOrZero, assemble, checked
+from sightbench_baselines.parameters import Count, Scale, SideOrZero, checked, part
 from sightbench_baselines.resizing import grey, resized
 
 _SAMPLES_PER_WORD = 50
@@ -30,8 +30,7 @@ class Method:
         **params: object,
     ) -> None:
         self._features = Features(features, features, points)
-        own = "features", "classifier", "words", "points", "size", "scale"
-        [self._classifier] = assemble(params, ("classifier", classifier, CLASSIFIERS), own=own)
+        self._classifier = part("classifier", classifier, CLASSIFIERS, params)
         self._takes_counts = classifier == "naive-bayes"
         self._words, self._size, self._scale = words, size, scale
 

@@ -20,7 +20,7 @@ SideOrZero = Annotated[int, msgspec.Meta(ge=0, le=4096)]
 
 
 def choose(kind: str, name: str, table: Mapping[str, T]) -> T:
-    _require(kind, name, table)
+    require(kind, name, table)
     return table[name]
 
 
@@ -34,30 +34,11 @@ def checked(init: F) -> F:
     return cast(F, check_first)
 
 
-def assemble(
-    params: Mapping[str, object], *slots: tuple[str, str, Mapping[str, str]], own: Collection[str]
-) -> list[Any]:
-    """Build a part for each slot, from those of `params` that it names.
-
-    A slot is a kind of part, the name chosen, and the paths of all by name. `own` names what the
-    method took itself. A preset lists its parts' defaults, and those of a swapped part are let be.
-    """
-    parts = [resolve_name(choose(*slot)) for slot in slots]
-    takes = [inspect.signature(part).parameters for part in parts]
-    known = [*own, *(name for names in takes for name in names)]
-    for name, value in params.items():
-        paths = (path for _, _, table in slots for path in table.values())
-        if name not in known and not any(_is_default(path, name, value) for path in paths):
-            _require("parameter", name, known)
-    return [
-        part(**{name: value for name, value in params.items() if name in names})
-        for part, names in zip(parts, takes, strict=True)
-    ]
-
-
-def _is_default(path: str, name: str, value: object) -> bool:
-    parameter = inspect.signature(resolve_name(path)).parameters.get(name)
-    return parameter is not None and parameter.default == value
+def part(kind: str, name: str, paths: Mapping[str, str], params: Mapping[str, object]) -> Any:
+    """The descriptor or classifier of that name, built from those of `params` that it takes."""
+    make = resolve_name(choose(kind, name, paths))
+    takes = inspect.signature(make).parameters
+    return make(**{key: value for key, value in params.items() if key in takes})
 
 
 def _converted(init: Callable[..., None], params: Mapping[str, object]) -> dict[str, object]:
@@ -69,7 +50,7 @@ def _converted(init: Callable[..., None], params: Mapping[str, object]) -> dict[
             continue  # For a part, which checks it.
         wanted = choose("parameter", name, types)
         if get_origin(wanted) is Literal:
-            _require(name, value, get_args(wanted))
+            require(name, value, get_args(wanted))
         try:
             converted[name] = msgspec.convert(value, wanted, strict=False)
         except msgspec.ValidationError as error:
@@ -77,7 +58,7 @@ def _converted(init: Callable[..., None], params: Mapping[str, object]) -> dict[
     return converted
 
 
-def _require(kind: str, name: object, known: Collection[str]) -> None:
+def require(kind: str, name: object, known: Collection[str]) -> None:
     if name not in known:
         hint = f"Choose from: {', '.join(sorted(known))}." if known else "This method takes none."
         raise ValueError(f"There is no {kind} named {name!r}. {hint}")

@@ -7,18 +7,14 @@ import numpy as np
 from sightbench_baselines.classifiers import CLASSIFIERS, fitted
 from sightbench_baselines.descriptors import DESCRIPTORS
 from sightbench_baselines.interface import Example, Image
-from sightbench_baselines.parameters import assemble, checked
+from sightbench_baselines.parameters import checked, part
 
 
 class Method:
     @checked
     def __init__(self, *, descriptor: str, classifier: str, **params: object) -> None:
-        self._describe, self._classifier = assemble(
-            params,
-            ("descriptor", descriptor, DESCRIPTORS),
-            ("classifier", classifier, CLASSIFIERS),
-            own=("descriptor", "classifier"),
-        )
+        self._describe = part("descriptor", descriptor, DESCRIPTORS, params)
+        self._classifier = part("classifier", classifier, CLASSIFIERS, params)
 
     def fit(self, examples: Sequence[Example]) -> None:
         vectors = np.array([self._describe(example.image) for example in examples])

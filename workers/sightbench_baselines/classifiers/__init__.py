@@ -1,14 +1,12 @@
 """Classifiers of vectors: fitted by a library, and asked with as little work as can be."""
 
 from collections.abc import Callable, Sequence
-from pkgutil import resolve_name
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sightbench_baselines.interface import Vector
-from sightbench_baselines.parameters import choose
 
 Classes = NDArray[np.intp]  # Numbered from 0, with none missing.
 
@@ -24,11 +22,6 @@ CLASSIFIERS = {
 class VectorClassifier(Protocol):
     def fit(self, vectors: Vector, classes: Classes) -> None: ...
     def __call__(self, vector: Vector) -> int: ...
-
-
-def classifier_named(name: str) -> Callable[..., VectorClassifier]:
-    make: Callable[..., VectorClassifier] = resolve_name(choose("classifier", name, CLASSIFIERS))
-    return make
 
 
 def fitted(

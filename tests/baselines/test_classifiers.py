@@ -38,6 +38,18 @@ def test_the_linear_svm_votes_as_libsvm_does(seed, count, c):
     assert answers("linear-svm", *data, c=c) == plain.predict(queries).tolist()
 
 
+@pytest.mark.parametrize(
+    ("count", "examples", "length"),
+    [(70, 200, 12), (3, 2100, 12), (100, 200, 2400)],
+    ids=["in groups of classes", "with no table of the kernel", "from the support vectors"],
+)
+def test_a_large_linear_svm_votes_as_libsvm_does(count, examples, length):
+    vectors, classes, queries = clouds(1, count, examples)
+    plain = SVC(kernel="linear", C=10).fit(vectors, classes).predict(queries).tolist()
+    vectors, queries = (np.pad(each, ((0, 0), (0, length - 12))) for each in (vectors, queries))
+    assert answers("linear-svm", vectors, classes, queries, c=10) == plain
+
+
 @pytest.mark.parametrize(("count", "examples", "degree"), [(2, 30, 3), (7, 80, 1), (3, 1200, 3)])
 def test_the_polynomial_svm_is_that_of_all_the_examples(count, examples, degree):
     vectors, classes, queries = data = clouds(0, count, examples)

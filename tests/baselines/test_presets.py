@@ -101,6 +101,12 @@ def test_a_preset_can_swap_a_part_whose_settings_it_lists(photos):
     assert answers(method, examples) == [example.label for example in examples]
 
 
+def test_a_bag_of_features_learns_from_the_examples_that_it_does_not_hold(coil, monkeypatch):
+    monkeypatch.setattr("sightbench_baselines.bag_of_features._MOST_HELD", 2)
+    examples = coil([1, 9, 14, 20, 31], [0])
+    assert answers(fitted("bof-orb", examples), examples) == [each.label for each in examples]
+
+
 def test_hsg_knn_starts_without_the_slow_libraries():
     code = "import sys, sightbench_baselines.registry as r; r.make('hsg-knn'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout

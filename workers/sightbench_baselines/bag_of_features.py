@@ -1,6 +1,7 @@
 """The on-board paper's recogniser: keypoint descriptors are counted by their nearest word."""
 
 from collections.abc import Sequence
+from itertools import chain, islice
 
 import numpy as np
 from sklearn.cluster import MiniBatchKMeans
@@ -14,6 +15,7 @@ from sightbench_baselines.parameters import Count, Scale, SideOrZero, checked, p
 from sightbench_baselines.resizing import grey, resized
 
 _SAMPLES_PER_WORD = 50
+_MOST_HELD = 1000
 
 
 class Method:
@@ -35,14 +37,19 @@ class Method:
         self._words, self._size, self._scale = words, size, scale
 
     def fit(self, examples: Sequence[Example]) -> None:
-        found = [(self._describe(example.image), example.label) for example in examples]
-        found = [(descriptors, label) for descriptors, label in found if len(descriptors)]
-        self._learnt = bool(found)
-        if found:
-            bags, labels = zip(*found, strict=True)
-            vocabulary = _vocabulary(bags, self._words)
+        # Only the examples that make the vocabulary are held whole. They are spread over all.
+        step = -(-len(examples) // _MOST_HELD)
+        mixed = (each for start in range(step) for each in range(start, len(examples), step))
+        described = ((self._describe(examples[at].image), examples[at].label) for at in mixed)
+        found = ((bag, label) for bag, label in described if len(bag))
+        held = list(islice(found, _MOST_HELD))
+        self._learnt = bool(held)
+        if held:
+            vocabulary = _vocabulary([bag for bag, _ in held], self._words)
             self._index, self._words = exact_index(vocabulary), len(vocabulary)
-            self._name = fitted(self._classifier, np.array([*map(self._histogram, bags)]), labels)
+            counted = ((self._histogram(bag), label) for bag, label in chain(held, found))
+            histograms, labels = zip(*counted, strict=True)
+            self._name = fitted(self._classifier, np.array(histograms), labels)
 
     def classify(self, image: Image) -> str | None:
         descriptors = self._describe(image)

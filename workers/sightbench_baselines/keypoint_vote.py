@@ -31,18 +31,21 @@ class Method:
     def fit(self, examples: Sequence[Example]) -> None:
         found = [self._describe(example.image) for example in examples]
         self._labels = [example.label for example in examples]
-        self._owners = np.repeat(np.arange(len(found)), [len(each) for each in found])
-        if len(self._owners):
-            self._index = quick_index(np.vstack(found))
+        self._ends = np.cumsum([len(each) for each in found])
+        descriptors = np.vstack(found)
+        found.clear()  # The index may make a copy of its own.
+        if len(descriptors):
+            self._index = quick_index(descriptors)
 
     def classify(self, image: Image) -> str | None:
         descriptors = self._describe(image)
-        if not len(descriptors) or not len(self._owners):
+        if not len(descriptors) or not self._ends[-1]:
             return None
         nearest, distances = self._index.search(descriptors, self._neighbours)
         voters = max(1, round(self._share * nearest.size))
         closest = nearest.flat[distances.argsort(axis=None, kind="stable")[:voters]]
-        votes = Counter(self._labels[int(owner)] for owner in self._owners[closest])
+        owners = np.searchsorted(self._ends, closest, side="right")
+        votes = Counter(self._labels[int(owner)] for owner in owners)
         return votes.most_common(1)[0][0]
 
     def _describe(self, image: Image) -> Descriptors:

@@ -75,8 +75,11 @@ def nearest_both_ways(rows: Words, columns: Words) -> tuple[Indices, Indices]:
 class HammingIndex:
     def __init__(self, descriptors: NDArray[np.uint8]) -> None:
         self._count = len(descriptors)
-        words = np.pad(as_words(descriptors), ((0, -self._count % _BLOCK), (0, 0)))
-        self._blocks = words.reshape(-1, _BLOCK, words.shape[1]).transpose(0, 2, 1).copy()
+        shape = -(-self._count // _BLOCK), as_words(descriptors[:1]).shape[1], _BLOCK
+        self._blocks = np.zeros(shape, np.uint64)
+        for number, block in enumerate(self._blocks):  # One by one, to make no whole copy.
+            words = as_words(descriptors[number * _BLOCK : (number + 1) * _BLOCK])
+            block[:, : len(words)] = words.T
 
     def search(self, descriptors: NDArray[np.uint8], k: int) -> tuple[Indices, Indices]:
         """Each descriptor's `k` nearest, and their distances, nearest first."""

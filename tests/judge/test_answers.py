@@ -22,9 +22,13 @@ def test_any_answer_is_either_storable_or_a_bad_answer(task, answer):
     except Failure as failure:
         assert failure.verdict == "bad-answer"
     else:
-        assert (
-            checked_answer(task, msgspec.msgpack.decode(msgspec.msgpack.encode(checked))) == checked
-        )
+        stored = msgspec.msgpack.decode(msgspec.msgpack.encode(checked))
+        assert msgspec.json.encode(stored) == msgspec.json.encode(checked)
+
+
+def test_the_answers_of_a_fold_count_against_its_disk(judge):
+    with pytest.raises(Failure, match="answers fill more than 1 MB"):
+        judge.answering("return [(1.5, 2.5)] * 5000", task="keypoints", disk_mb=1)
 
 
 @pytest.mark.parametrize("line", [b"\xff", b"[]", b'{"answer":' + b"[" * 10**5, b'{"other": 1}'])

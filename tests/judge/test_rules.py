@@ -1,5 +1,6 @@
 import json
 import os
+import struct
 import subprocess
 import sys
 import textwrap
@@ -110,7 +111,7 @@ def test_a_file_mode_cannot_be_changed_outside(judge, tmp_path):
         ("classify", "7.0", "7"),
         ("detect", "[(3, np.arange(4), np.float32(1))]", [("3", (0, 1, 2, 3), 1)]),
         ("read", "[np.array(['a', 'b']), (4, None)]", [["a", "b"], ["4", None]]),
-        ("keypoints", "np.ones((1, 2), np.float32)", [(1, 1)]),
+        ("keypoints", "np.ones((1, 2), np.float32)", struct.pack("<2f", 1, 1)),
     ],
 )
 def test_numpy_values_are_taken_as_answers(judge, task, answer, checked):

@@ -4,6 +4,7 @@ import reprlib
 from typing import Annotated, Any
 
 import msgspec
+import numpy as np
 
 from sightbench_judge.verdicts import Failure, Verdict
 
@@ -36,9 +37,11 @@ def checked_answer(task: str, answer: object) -> Any:
     if task == "classify" and isinstance(answer, list):
         shape = tuple[Label, float]
     try:
-        return msgspec.convert(answer, shape)
+        checked = msgspec.convert(answer, shape)
     except msgspec.ValidationError as error:
         raise Failure(
             Verdict.BAD_ANSWER,
             f"{task}() answered {reprlib.repr(answer)}, but must answer {description} ({error}).",
         ) from None
+    # As tuples, the points of a large board would fill the worker's memory.
+    return np.array(checked, "<f4").tobytes() if task == "keypoints" and checked else checked

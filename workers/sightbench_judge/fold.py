@@ -14,6 +14,7 @@ from sightbench_judge.pictures import Pictures, ReadAhead
 from sightbench_judge.program import Program
 from sightbench_judge.session import Session, Truth
 from sightbench_judge.transcript import Transcript
+from sightbench_judge.verdicts import Failure, Verdict
 
 _WARM_UPS = 3
 
@@ -44,6 +45,9 @@ def judge_fold(program: Program, exam: Exam, cores: Cores, observer: Observer) -
             for position, index in enumerate(order):
                 session.report("testing", position, len(order))
                 answers[index], times_ns[index] = session.ask(test[position])
+                if session.answer_bytes > exam.limits.disk_mb * 2**20:
+                    message = f"The method's answers fill more than {exam.limits.disk_mb} MB."
+                    raise Failure(Verdict.ERROR, message)
             if breach := session.process.breach():
                 raise breach
             peak_mb = session.process.stop().peak_mb

@@ -37,6 +37,7 @@ class Session:
         self, program: Program, task: str, limits: Limits, cores: Sequence[int], observer: Observer
     ) -> None:
         """Returns at once, while the method is still starting."""
+        self.answer_bytes = 0  # Of all its answers so far, as they were sent.
         self._task = task
         self._limits = limits
         self._observer = observer
@@ -119,6 +120,7 @@ class Session:
             if line is not None:
                 reply = decode_reply(line)
                 if reply.answer is not msgspec.UNSET:
+                    self.answer_bytes += len(line)
                     return reply.answer, arrived
                 if reply.error is not None:
                     message = " ".join(reply.error[:_LONGEST_MESSAGE].replace("\0", "").split())

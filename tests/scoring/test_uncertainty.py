@@ -50,9 +50,9 @@ def holds(interval, truth):
 
 
 def coverage(design, truth):
-    runs = (design.scored(design.chances(truth)) for _ in range(1000))
-    share = np.mean([holds(run.score.score_interval, truth) for run in runs])
-    print(f"truth {truth:.0%}: held {share:.1%}")
+    intervals = [design.scored(design.chances(truth)).score.score_interval for _ in range(1000)]
+    share = np.mean([holds(interval, truth) for interval in intervals])
+    print(f"truth {truth:.0%}: held {share:.1%}, {np.diff(intervals).mean():.1%} wide")
     return share
 
 
@@ -70,6 +70,7 @@ def marked_apart(*runs):
         ((40, 300, 0.02), (0.5, 0.9)),
         ((40, 300, 0.2), (0.5, 0.8, 0.95)),
         ((40, 300, 0.9), (0.5, 0.9)),
+        ((3, 200, 0.05, True), (0.5, 0.8, 0.95)),
         ((5, 200, 0.05, True), (0.8,)),
     ],
     ids=str,
@@ -83,7 +84,14 @@ def test_intervals_hold_the_truth_92_to_98_times_in_100(design, truths):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("design", "truth", "least"),
-    [((40, 300, 0.5), 0.95, 0.9), ((40, 300, 0.02), 0.99, 0.98), ((3, 200, 0.05, True), 0.99, 0.7)],
+    [
+        ((40, 300, 0.5), 0.95, 0.9),
+        ((40, 300, 0.02), 0.99, 0.98),
+        ((3, 200, 0.05, True), 0.99, 0.95),
+        ((3, 200, 0.005, True), 0.8, 0.98),
+        ((3, 200, 0.15, True), 0.95, 0.85),
+        ((5, 200, 0.05, True), 0.99, 0.85),
+    ],
     ids=str,
 )
 def test_the_corners_that_the_docs_own_up_to(design, truth, least):
@@ -130,10 +138,11 @@ def test_a_perfect_or_hopeless_score_keeps_the_doubt_that_its_clips_leave(clip_s
 
 
 def test_a_metric_that_ranks_gets_an_interval_of_its_own():
-    def metrics(split, answers):
-        return {"median": float(np.mean(np.percentile(answers[0], range(25, 76))))}
+    def measure(split, answers):
+        values = np.array(answers[0])
+        return lambda kept: {"median": float(np.percentile(values[kept], range(25, 76)).mean())}
 
-    task = Task("", list, lambda *_: Mark(1, 0, 0), metrics, ranked_by="median")
+    task = Task("", list, lambda *_: Mark(1, 0, 0), measure, ranked_by="median")
     split, rng = made_up_split(made_up_samples(160)), np.random.default_rng(3)
     runs = [score_answers(task, split, [rng.random(160).tolist()]) for _ in range(300)]
     scores = [each.score for each in runs]

@@ -6,12 +6,9 @@ from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
-from numpy.typing import NDArray
 
 from sightbench.scoring.split import Split
-from sightbench.scoring.tasks.task import Answers
-
-Mask = NDArray[np.bool_]
+from sightbench.scoring.tasks.task import Answers, Mask
 
 
 def positions(split: Split) -> list[int]:

@@ -8,7 +8,6 @@ import numpy as np
 
 from sightbench.scoring.intervals import Interval, accuracy_interval, score_interval
 from sightbench.scoring.marks import Counts, Marks, mark_answers
-from sightbench.scoring.parts import Mask, keep
 from sightbench.scoring.slices import Slice, worst_slice
 from sightbench.scoring.split import Split
 from sightbench.scoring.spread import Spread, accuracy_spread, groupings, jackknife_spread
@@ -69,13 +68,10 @@ def score_answers(task: Task, split: Split, answers: Answers, by_fold: bool = Fa
     levels = groupings(marks, by_fold)
     spread = accuracy_spread(marks, accuracy, levels)
     interval = ranked_interval = accuracy_interval(marks, accuracy, spread)
-    metrics = task.metrics(split, answers)
+    metrics_of = task.measure(split, answers)
+    metrics = metrics_of(np.ones(len(marks.tested), bool))
     if task.ranked_by in metrics:
-
-        def metric(kept: Mask) -> float:
-            return task.metrics(*keep(split, answers, kept)).get(task.ranked_by, 0)
-
-        spread = jackknife_spread(metric, levels)
+        spread = jackknife_spread(lambda kept: metrics_of(kept).get(task.ranked_by, 0), levels)
         ranked_interval = score_interval(metrics[task.ranked_by], spread)
     score = Score(
         accuracy=accuracy,

@@ -11,8 +11,8 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from sightbench.scoring.marks import Counts, Floats, Marks, numbered
-from sightbench.scoring.parts import Mask
 from sightbench.scoring.samples import Sample
+from sightbench.scoring.tasks.task import Mask
 
 ALPHA = 0.05
 Squares = TypeVar("Squares", float, Floats)

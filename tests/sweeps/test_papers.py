@@ -1,0 +1,16 @@
+from sightbench.sweeps.grids import axes_of, points_of
+from sightbench.sweeps.papers import STUDIES
+
+
+def test_each_published_figure_stands_at_a_point_of_its_table():
+    def printed(table):
+        points = points_of(axes_of(table.methods, {}, table.params))
+        return [figure for point in points if (figure := table.printed_at(point))]
+
+    svm, knn, regime_a, regime_b = (
+        printed(table) for study in STUDIES.values() for table in study.tables
+    )
+    assert svm == [0.8404, 0.8728, 0.8928, 0.9512, 0.9844]
+    assert knn == [0.8176, 0.8704, 0.9248, 0.9568, 0.9892]
+    assert (len(regime_a), regime_a[:2]) == (39, [0.2916, 0.3373])
+    assert (len(regime_b), regime_b[:2]) == (11, [0.8697, 0.9598])

@@ -10,6 +10,7 @@ from sightbench.accounts.teams import join_team
 from sightbench.accounts.throttling import limit_rate
 from sightbench.errors import Refusal
 from sightbench.methods.models import Method
+from tests.support.services import free_port
 from tests.support.site import Site
 
 PASSWORD = "a long tile phrase"
@@ -113,3 +114,17 @@ def test_providers_set_in_the_environment_are_offered_at_sign_in(migrated_home):
 print(Client(SERVER_NAME="localhost").get("/accounts/login/").text)"""
     page = site.run("shell", "-c", script).stdout
     assert all(name in page for name in ("GitHub", "Orcid", "Campus"))
+
+
+def test_while_redis_is_down_sign_in_works_and_rates_are_still_counted(client, db, settings):
+    nowhere = f"redis://127.0.0.1:{free_port()}/0"
+    settings.CACHES = {
+        "default": {"BACKEND": "sightbench.accounts.counters.Counters", "LOCATION": nowhere}
+    }
+    user = sign_up(client)
+    client.logout()
+    client.post("/accounts/login/", {"login": "newcomer", "password": PASSWORD})
+    assert client.get("/api/account/").json()["username"] == "newcomer"
+    limit_rate(user, "outage", "1/h")
+    with pytest.raises(Throttled):
+        limit_rate(user, "outage", "1/h")

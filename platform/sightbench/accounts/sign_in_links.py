@@ -18,7 +18,9 @@ def maintainer_sign_in_path() -> str:
 
 
 def sign_in_path(user: User) -> str:
-    return reverse("sign-in-link", args=[user.pk, default_token_generator.make_token(user)])
+    token = default_token_generator.make_token(user)
+    # With this app's addresses alone, a command need not import every view of the site.
+    return reverse("sign-in-link", "sightbench.accounts.urls", args=[user.pk, token])
 
 
 def sign_in_by_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:

@@ -38,7 +38,7 @@ if REDIS_URL := address("REDIS_URL", "redis", "rediss"):
     # Rate limits are counted here, so they hold across all web servers.
     CACHES = {
         "default": {
-            "BACKEND": "django.core.cache.backends.redis.RedisCache",
+            "BACKEND": "sightbench.accounts.counters.Counters",
             "LOCATION": REDIS_URL,
             "OPTIONS": {"socket_connect_timeout": 2, "socket_timeout": 5},
         }

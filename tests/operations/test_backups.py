@@ -92,6 +92,28 @@ def test_a_later_backup_keeps_the_earlier_and_mends_its_files(folder_store, data
         assert folder_store.checked(digest)
 
 
+def test_keeping_two_snapshots_deletes_only_what_the_older_ones_alone_need(
+    folder_store, dataset, tmp_path
+):
+    taken = []
+    for name in ("first", "second", "third"):
+        Team.objects.create(name=name)
+        taken.append(back_up(tmp_path / "backup", keep=2))
+    assert [file.exists() for file, _ in taken] == [False, True, True]
+    assert not list(tmp_path.glob(f"backup/files/*/{taken[0][1].records}"))
+    wipe(folder_store)
+    restore(taken[1][0])
+    assert Team.objects.count() == 2
+
+
+def test_a_snapshot_that_lacks_a_file_deletes_no_older_one(folder_store, dataset, tmp_path):
+    first, _ = back_up(tmp_path / "backup")
+    folder_store.delete(dataset.latest.manifest)
+    next(first.parent.glob(f"files/*/{dataset.latest.manifest}")).unlink()
+    back_up(first.parent, keep=1)
+    assert first.exists()
+
+
 def test_a_file_that_the_site_lost_is_named_and_the_rest_is_saved(folder_store, dataset, tmp_path):
     lost, damaged = sorted(sample.file for sample in dataset.latest.samples)[:2]
     folder_store.delete(lost)

@@ -12,14 +12,20 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("target", type=click.Path(path_type=Path))
+@click.option(
+    "--keep",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Then delete all but the newest N snapshots.",
+)
 @json_option
-def command(target: Path, as_json: bool) -> None:
+def command(target: Path, keep: int | None, as_json: bool) -> None:
     """Add a snapshot of the site to the folder TARGET. The site can keep running."""
     open_site()
     from sightbench.operations.backups.saving import back_up
 
     with progress_bar() as progress:
-        file, snapshot = back_up(target, progress)
+        file, snapshot = back_up(target, progress, keep)
     report_snapshot("Saved", file, snapshot, as_json)
     if snapshot.missing:
         raise Refusal(

@@ -1,8 +1,9 @@
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from django.apps import apps
 from django.conf import settings
-from django.core.management import call_command
 from django.db import DataError, connection
 from django.db.migrations.executor import MigrationExecutor
 
@@ -10,35 +11,32 @@ from sightbench import blobs
 from sightbench.blobs.folder import Folder
 from sightbench.errors import Refusal
 from sightbench.operations.backups import records
-from sightbench.operations.backups.snapshots import Snapshot, find_snapshot
+from sightbench.operations.backups.copying import in_batches, stage_all
+from sightbench.operations.backups.snapshots import (
+    Snapshot,
+    file_digests,
+    find_snapshot,
+    read_snapshot,
+)
 from sightbench.progress import Progress, silent
-from sightbench.startup import migration_lock
+from sightbench.startup import migrate, migration_lock
 
-_BATCH = 5000
+_SETTLED_AT_A_TIME = 20_000  # Until then, files for S3 wait on this disk.
 
 
 def restore(source: Path, progress: Progress = silent) -> tuple[Path, Snapshot]:
     """Fill this site, which must be empty, from a backup by this release or an earlier one."""
-    file, snapshot = find_snapshot(source)
-    copies = Folder(file.parent / "files")
+    file = find_snapshot(source)
+    snapshot, copies = read_snapshot(file), Folder(file.parent / "files")
     _refuse_unless_empty()
-    if (
-        unknown := set(snapshot.migrations)
-        - MigrationExecutor(connection).loader.graph.nodes.keys()
-    ):
+    known = MigrationExecutor(connection).loader.graph.nodes
+    if unknown := set(snapshot.migrations) - known.keys():
         raise Refusal(
             f"This release lacks the backup's migration {'.'.join(min(unknown))}. "
             "Restore it with the release that made it, or a later one."
         )
-    for digest in (snapshot.records, snapshot.files):
-        _checked(copies, digest)
-    digests = copies.read(snapshot.files).decode().split()
     # Files go first, so that no record ever refers to one that is not there.
-    for start in range(0, len(digests), _BATCH):
-        progress("copying files", start, len(digests))
-        for digest in (batch := digests[start : start + _BATCH]):
-            blobs.store().stage(digest, _checked(copies, digest))
-        blobs.settle(batch)
+    _copy_files(file_digests(snapshot, copies), copies, progress)
     progress("loading records", 0, 0)
     with migration_lock():
         _refuse_unless_empty()
@@ -56,10 +54,19 @@ def _refuse_unless_empty() -> None:
             )
 
 
-def _checked(copies: Folder, digest: str) -> bytes | Path:
-    if (content := copies.checked(digest)) is None:
-        raise Refusal(f"{copies.path(digest)} is missing or damaged, so no record was restored.")
-    return content
+def _copy_files(digests: list[str], copies: Folder, progress: Progress) -> None:
+    for start in range(0, len(digests), _SETTLED_AT_A_TIME):
+        part = digests[start : start + _SETTLED_AT_A_TIME]
+        for done, lost in in_batches(partial(_copy, copies), part):
+            progress("copying files", start + done, len(digests))
+            if lost:
+                path = copies.path(lost[0])
+                raise Refusal(f"{path} is missing or damaged, so no record was restored.")
+        blobs.settle(part)
+
+
+def _copy(copies: Folder, digests: Sequence[str]) -> list[str]:
+    return stage_all(((digest, copies.checked(digest)) for digest in digests), blobs.store())
 
 
 def _load(rows: Path, migrations: list[tuple[str, str]]) -> None:
@@ -78,7 +85,7 @@ def _load(rows: Path, migrations: list[tuple[str, str]]) -> None:
     except DataError as error:
         raise Refusal(f"This database cannot hold one of the backup's values: {error}") from None
     finally:
-        call_command("migrate", verbosity=0, skip_checks=True)
+        migrate()
 
 
 def _last_of_each_app(

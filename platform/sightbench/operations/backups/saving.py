@@ -1,4 +1,6 @@
 import tempfile
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -10,15 +12,29 @@ from django.utils import timezone
 from sightbench import blobs
 from sightbench.blobs.folder import Folder, replacing, sync
 from sightbench.errors import Refusal
+from sightbench.home import locked
 from sightbench.operations.backups import records
+from sightbench.operations.backups.copying import in_batches, stage_all
+from sightbench.operations.backups.pruning import prune
 from sightbench.operations.backups.snapshots import PREFIX, Snapshot
 from sightbench.operations.references import referenced_blobs
 from sightbench.progress import Progress, silent
 
 
-def back_up(target: Path, progress: Progress = silent) -> tuple[Path, Snapshot]:
-    """Add a snapshot to the folder `target`, copying only the files that it lacks."""
+def back_up(
+    target: Path, progress: Progress = silent, keep: int | None = None
+) -> tuple[Path, Snapshot]:
+    """Add a snapshot to the folder `target`, and leave only the newest `keep` there."""
     _prepare(target)
+    with locked(target / "lock"):  # Or one backup could prune the files that another just copied.
+        file, snapshot = _add_snapshot(target, progress)
+        if keep and not snapshot.missing:  # An older snapshot may be the last that is whole.
+            progress("deleting old snapshots", 0, 0)
+            prune(target, keep)
+    return file, snapshot
+
+
+def _add_snapshot(target: Path, progress: Progress) -> tuple[Path, Snapshot]:
     copies, taken_at = Folder(target / "files"), timezone.now()
     with tempfile.TemporaryDirectory(dir=copies.root, prefix="partial-") as scratch:
         rows, listing = Path(scratch, "rows"), Path(scratch, "listing")
@@ -27,7 +43,10 @@ def back_up(target: Path, progress: Progress = silent) -> tuple[Path, Snapshot]:
             migrations = sorted(MigrationRecorder(connection).applied_migrations())
             record_count = records.dump(output)
             digests = sorted(referenced_blobs(despite_damage=True))
-        missing = _copy(digests, copies, progress)
+        missing = []
+        for done, lost in in_batches(partial(_copy, copies), digests):
+            progress("copying files", done, len(digests))
+            missing += lost
         kept = sorted(set(digests) - set(missing))
         listing.write_text("".join(f"{digest}\n" for digest in kept))
         own = [blobs.digest_of(file) for file in (rows, listing)]
@@ -54,17 +73,7 @@ def _prepare(target: Path) -> None:
     (target / "files").mkdir(mode=0o700, exist_ok=True)
 
 
-def _copy(digests: list[str], copies: Folder, progress: Progress) -> list[str]:
+def _copy(copies: Folder, digests: Sequence[str]) -> list[str]:
     """Returns those that neither the site nor the backup holds intact."""
-    lacking, missing = [], []
-    for done, digest in enumerate(digests):
-        progress("checking earlier copies", done, len(digests))
-        if copies.checked(digest) is None:
-            lacking.append(digest)
-    for done, (digest, content) in enumerate(blobs.checked(lacking)):
-        progress("copying files", done, len(lacking))
-        if content is None:
-            missing.append(digest)
-        else:
-            copies.stage(digest, content)
-    return missing
+    lacking = [digest for digest in digests if copies.checked(digest) is None]
+    return stage_all(blobs.checked(lacking), copies)

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import msgspec
 
+from sightbench.blobs.folder import Folder
 from sightbench.errors import Refusal
 
 PREFIX = "snapshot-"
@@ -18,13 +19,29 @@ class Snapshot(msgspec.Struct):
     missing: list[str]  # Files that the site itself had lost.
 
 
-def find_snapshot(source: Path) -> tuple[Path, Snapshot]:
+def snapshots_in(backup: Path) -> list[Path]:
+    """Oldest first."""
+    return sorted(backup.glob(f"{PREFIX}*.json"))
+
+
+def find_snapshot(source: Path) -> Path:
     """`source` is a snapshot's file, or a backup folder, of which the newest is taken."""
-    file = source if source.is_file() else max(source.glob(f"{PREFIX}*.json"), default=None)
-    if file is None:
-        raise Refusal(f"{source} holds no backup: there is no {PREFIX}*.json in it.")
+    if files := [source] if source.is_file() else snapshots_in(source):
+        return files[-1]
+    raise Refusal(f"{source} holds no backup: there is no {PREFIX}*.json in it.")
+
+
+def read_snapshot(file: Path) -> Snapshot:
     try:
         with file.open("rb") as content:
-            return file, msgspec.json.decode(content.read(2**27), type=Snapshot)
+            return msgspec.json.decode(content.read(2**27), type=Snapshot)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise Refusal(f"{file} is not a snapshot of a site: {error}.") from None
+
+
+def file_digests(snapshot: Snapshot, copies: Folder) -> list[str]:
+    """The site's files in a snapshot, whose own two files must be intact."""
+    for digest in (snapshot.records, snapshot.files):
+        if copies.checked(digest) is None:
+            raise Refusal(f"{copies.path(digest)} is missing or damaged.")
+    return copies.read(snapshot.files).decode().split()

@@ -1,4 +1,5 @@
 import shutil
+from html import unescape
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from sightbench.progress import silent
 from sightbench.submissions.checking_here import check_here
 from sightbench_judge.answers import TASKS
 from tests.conftest import need
-from tests.support.uploads import FIRST_LABEL, fetch, upload, zipped
+from tests.support.uploads import FIRST_LABEL, client_of, fetch, upload, zipped
 
 JAVASCRIPT = Path(__file__).parents[2] / "examples" / "javascript"
 
@@ -69,3 +70,34 @@ def test_the_plain_recipes_pass_the_sites_check(shared, board, people):
         reply = upload(people.researcher, board, recipe.name, recipe.read_bytes())
         work_once("checks")
         assert fetch(people.researcher, reply)["check"]["verdict"] == "ok", recipe
+
+
+@pytest.mark.parametrize(
+    ("answer", "warning"),
+    [("1", "answered '1', which is no label"), ("None", "returned None for every image")],
+)
+def test_answers_that_would_all_be_wrong_get_a_warning(answer, warning, one_fold, people, work):
+    code = FIRST_LABEL.replace("return self.label", f"return {answer}")
+    reply = upload(people.researcher, one_fold, "mine.py", code)
+    work()
+    submission = fetch(people.researcher, reply)
+    assert (submission["verdict"], submission["row"]["accuracy"]) == ("ok", 0)
+    assert warning in submission["check"]["message"]
+    assert warning in unescape(client_of(people.researcher).get(submission["run"]["url"]).text)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "advice"),
+    [
+        ("class Method", "import absent\nclass Method", "under `requirements`"),
+        ("examples[0].label", "open('/nowhere/weights.npz')", "files in its own folder"),
+        ("self, examples", "self, X, y", "one sequence of examples"),
+        ("examples[0].label", "[label for image, label in examples]", "one sequence of examples"),
+        ("**params", "size, **params", "Give it a default"),
+        ("return self.label", "return [self.label]", "Return the label itself"),
+    ],
+)
+def test_a_usual_mistake_comes_with_its_remedy(right, wrong, advice, one_fold, people, work):
+    reply = upload(people.researcher, one_fold, "mine.py", FIRST_LABEL.replace(right, wrong))
+    work()
+    assert advice in fetch(people.researcher, reply)["check"]["message"]

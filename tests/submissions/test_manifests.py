@@ -54,10 +54,10 @@ def test_no_requirement_reaches_the_installer_as_a_file_or_an_option(parts):
 
 
 def test_parameters_are_typed_line_by_line():
-    assert parse_params("k = 3\r\n\n detector=orb\nfast=True") == {
+    assert parse_params("k = 3\r\n\n detector=orb\nfast=True".splitlines()) == {
         "k": 3,
         "detector": "orb",
         "fast": True,
     }
     with pytest.raises(Refusal, match="KEY=VALUE"):
-        parse_params("k: 3")
+        parse_params(["k: 3"])

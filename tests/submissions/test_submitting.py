@@ -98,7 +98,7 @@ def test_a_method_that_is_slow_to_fit_is_not_failed_for_it(board, people, monkey
     work_once("checks")
     submission = fetch(people.researcher, reply)
     assert submission["run"]["status"]["state"] == "queued"
-    assert "Still fitting" in submission["check"]["log"]
+    assert "Still fitting" in submission["check"]["message"]
 
 
 def test_code_is_refused_at_upload_where_no_worker_has_a_sandbox(board, people):

@@ -2,12 +2,18 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 import click
 
+from sightbench.errors import Refusal
+from sightbench.methods.params import parse_params, split_pairs
 from sightbench.progress import Progress
+
+T = TypeVar("T")
+_STEP, _COUNTED = "{desc} {elapsed}", "{desc} {n_fmt}/{total_fmt} {bar:20} {elapsed}"
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 
@@ -18,20 +24,23 @@ def open_site() -> None:
     startup.open_site()
 
 
-def key_values(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
-    """The callback for an option that is repeated as KEY=VALUE."""
-    for pair in pairs:
-        if "=" not in pair[1:]:
-            raise click.BadParameter(f"{pair!r} is not of the form KEY=VALUE.")
-    return {key.strip(): value.strip() for key, value in (pair.split("=", 1) for pair in pairs)}
+def _callback(read: Callable[[Iterable[str]], T]) -> Callable[..., T]:
+    def callback(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> T:
+        try:
+            return read(pairs)
+        except Refusal as refusal:
+            raise click.BadParameter(str(refusal)) from None
+
+    return callback
 
 
+key_values = _callback(split_pairs)  # For an option that is repeated as KEY=VALUE.
 params_option = click.option(
     "--param",
     "params",
     multiple=True,
     metavar="KEY=VALUE",
-    callback=key_values,
+    callback=_callback(parse_params),
     help="Passed to the method's constructor.",
 )
 
@@ -47,11 +56,10 @@ def progress_bar(title: str = "") -> Iterator[Progress]:
 
     tqdm.monitor_interval = 0  # Its thread could wake while the judge's clock runs.
     every_s = 0.25 if sys.stderr.isatty() else 1.5
-    layout = "{desc} {n_fmt}/{total_fmt} {bar:20} {elapsed}"
-    with tqdm(delay=1, leave=False, mininterval=every_s, miniters=0, bar_format=layout) as bar:
+    with tqdm(delay=1, leave=False, mininterval=every_s, miniters=0, bar_format=_STEP) as bar:
 
         def show(step: str, done: int, total: int) -> None:
-            bar.total = total or None
+            bar.total, bar.bar_format = total or None, _COUNTED if total else _STEP
             bar.set_description_str(f"{title} {step}".strip(), refresh=False)
             bar.update(done - bar.n)
 

@@ -56,6 +56,8 @@ def _open_method(path: Path, known_as: PurePosixPath) -> Iterator[Files]:
             raise too_large()
         yield {ENTRY: File.at(str(path), size)}
         return
+    if known_as.suffix.lower() == ".ipynb":
+        raise Refusal(f"{known_as.name} is a notebook. Save its class Method in a .py file.")
     files, size = limits.METHOD_FILES, limits.METHOD_BYTES
     with open_source(path, known_as.name, most_files=files, most_bytes=size, strict=True) as source:
         yield source

@@ -5,7 +5,7 @@ from django.conf import settings
 
 from sightbench.errors import Refusal
 from sightbench.methods.models import MethodVersion
-from sightbench.methods.presets import Preset, presets, require_extra
+from sightbench.methods.presets import Preset, presets, require_extra, require_params
 from sightbench.methods.weights import with_weights
 from sightbench_judge.program import Program, python_command
 
@@ -14,6 +14,7 @@ def built_in_program(version: MethodVersion, params: Mapping[str, object]) -> Pr
     preset = presets().get(version.method.name)
     if preset is None or preset.version != version.number:
         raise Refusal(f"This release of Sightbench does not hold {version}.")
+    require_params(version.method.name, params)
     params = {**preset.params, **params}
     used = {version.method.name: preset}
     if "weights" not in preset.params:  # A network's parameters name architectures, not baselines.

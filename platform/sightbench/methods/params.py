@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from sightbench.errors import Refusal
@@ -20,15 +20,20 @@ def typed(text: str) -> object:
     return text
 
 
-def parse_params(text: str) -> dict[str, object]:
-    """One KEY=VALUE on each line."""
-    params = {}
-    for line in filter(None, map(str.strip, text.splitlines())):
-        key, equals, value = line.partition("=")
+def split_pairs(pairs: Iterable[str]) -> dict[str, str]:
+    """Of texts in the form KEY=VALUE."""
+    values = {}
+    for pair in pairs:
+        key, equals, value = map(str.strip, pair.partition("="))
         if not (key and equals):
-            raise Refusal(f"{line[:100]!r} is not of the form KEY=VALUE.")
-        params[key.strip()] = typed(value.strip())
-    return checked_params(params)
+            raise Refusal(f"{pair[:100]!r} is not of the form KEY=VALUE.")
+        values[key] = value
+    return values
+
+
+def parse_params(pairs: Iterable[str]) -> dict[str, object]:
+    values = split_pairs(filter(str.strip, pairs))
+    return checked_params({key: typed(value) for key, value in values.items()})
 
 
 def checked_params(params: Mapping[str, object]) -> dict[str, object]:

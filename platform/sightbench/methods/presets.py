@@ -1,6 +1,7 @@
 """The table of built-in methods, read as data: their code is never imported here."""
 
 import hashlib
+from collections.abc import Mapping
 from functools import cache
 from importlib.util import find_spec
 from typing import Any
@@ -9,7 +10,7 @@ import msgspec
 
 from sightbench.errors import Refusal, look_up
 from sightbench.methods.models import Method, MethodVersion
-from sightbench_baselines.registry import preset_table
+from sightbench_baselines.registry import check_params, preset_table
 
 # The module that shows an extra to be installed.
 _EXTRAS = {"surf": "mahotas", "deep": "timm"}
@@ -39,6 +40,13 @@ def lacks_extra(preset: Preset) -> bool:
 def require_extra(name: str, preset: Preset) -> None:
     if lacks_extra(preset):
         raise Refusal(f'{name} needs the extra "{preset.extra}": pip install ".[{preset.extra}]".')
+
+
+def require_params(name: str, params: Mapping[str, object]) -> None:
+    try:
+        check_params(name, params)
+    except ValueError as error:
+        raise Refusal(f"{name}: {error}") from None
 
 
 def built_in_version(name: str) -> MethodVersion:

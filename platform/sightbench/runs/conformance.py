@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
+import msgspec
 import numpy as np
 
 from sightbench.methods.models import MethodVersion
@@ -38,7 +39,7 @@ class Trial:
 class Outcome:
     trial: str
     verdict: Verdict
-    message: str
+    message: str  # With the verdict `ok`, a warning.
     log: str
 
 
@@ -50,14 +51,14 @@ class _Listener(Observer):
     def __init__(self, observer: Observer, patience_s: float) -> None:
         self._observer = observer
         self._patience_s = patience_s
-        self._fitting_since: float | None = None
+        self.fitting_since: float | None = None
         self.text = ""
 
     def progress(self, stage: Stage, done: int, total: int) -> None:
         self._observer.progress(stage, done, total)
         if stage == "fitting":
-            self._fitting_since = self._fitting_since or time.monotonic()
-            if time.monotonic() - self._fitting_since > self._patience_s:
+            self.fitting_since = self.fitting_since or time.monotonic()
+            if time.monotonic() - self.fitting_since > self._patience_s:
                 raise _OutOfPatience
 
     def log(self, text: str) -> None:
@@ -105,8 +106,8 @@ def run_trial(
     patience_s: float = float("inf"),
 ) -> Outcome:
     """A method that is still fitting after `patience_s` is stopped, and has not failed."""
-    exam, listener, step = trial.exam, _Listener(observer, patience_s), "Fitting on {}"
-    verdict, message = Verdict.OK, ""
+    exam, listener, step = trial.exam, _Listener(observer, patience_s), "while fitting"
+    verdict, answers = Verdict.OK, []
     try:
         with (
             cores_for(program, exam.limits, listener) as cores,
@@ -114,21 +115,45 @@ def run_trial(
         ):
             session.fit(exam.truths, lambda index: exam.train.load([index], 1)[0])
             for index, shown in enumerate(trial.shown):
-                step = f"Shown {shown}, after fitting on {{}}"
+                step = f"shown {shown}, after fitting"
                 session.report("testing", index, len(trial.shown))
-                session.ask(exam.test.load([index], 1)[0])
+                answers.append(session.ask(exam.test.load([index], 1)[0])[0])
             if breach := session.process.breach():
                 raise breach
+        message = _warning(exam, answers)
     except _OutOfPatience:
         message = f"Still fitting after {patience_s:g} s, so its answers were not checked."
     except Failure as failure:
         if failure.verdict is Verdict.PLATFORM_FAULT:
             raise
-        verdict = failure.verdict
-        message = f"{failure.message.removesuffix('.')}. ({step.format(trial.fitted_on)}.)"
+        verdict, message = failure.verdict, failure.message
+        if listener.fitting_since:
+            message = f"{message.removesuffix('.')} ({step} on {trial.fitted_on})."
     # The name of its temporary folder would only clutter a traceback.
     log = listener.text.replace(f"{program.folder}/", "") if program.folder else listener.text
     return Outcome(trial.fitted_on, verdict, message, log)
+
+
+def _warning(exam: Exam, answers: Sequence[object]) -> str:
+    """About answers that are well formed, and yet would all count as wrong."""
+    if all(answer is None for answer in answers):
+        return f"{exam.task}() returned None for every image, and None counts as wrong."
+    answered, taught = set(_texts(answers)), set(_texts(msgspec.to_builtins(exam.truths)))
+    if answered and not answered & taught:
+        return (
+            f"{exam.task}() answered {min(answered)!r}, which is no label that it was fitted on. "
+            f"A label is a class's name, such as {min(taught, default='cup')!r}, and not its index."
+        )
+    return ""
+
+
+def _texts(value: object) -> Iterator[str]:
+    """In an answer or a truth of any task, all text is a label."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _texts(each)
 
 
 def _in_turn(count: int) -> list[str]:

@@ -1,13 +1,13 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from sightbench.accounts.models import User
-from sightbench.boards.models import Edition
+from sightbench.boards.models import Board, Edition
 from sightbench.errors import Refusal
 from sightbench.jobs.leases import Lease, end, rows_of
 from sightbench.jobs.queues import HERE, enqueue
 from sightbench.jobs.working import perform
 from sightbench.methods.models import Method, MethodVersion
-from sightbench.methods.presets import presets
+from sightbench.methods.presets import presets, require_params
 from sightbench.progress import Progress, silent
 from sightbench.runs.models import Run
 from sightbench_judge.verdicts import Verdict
@@ -22,19 +22,28 @@ def new_run(
     published: bool = True,
 ) -> Run:
     """A run that is not saved yet, for `queue_run` or `run_here`."""
-    method, board = version.method, edition.board
-    if method.origin == Method.Origin.BUILT_IN and board.task not in presets()[method.name].tasks:
-        raise Refusal(f"{method} does not serve the task {board.task}, which {board} sets.")
+    method, board, params = version.method, edition.board, dict(params or {})
+    if method.origin == Method.Origin.BUILT_IN:
+        require_task(method.name, presets()[method.name].tasks, board)
+        require_params(method.name, params)
+    else:
+        require_task(method.name, version.manifest.tasks, board)
     return Run(
         edition=edition,
         version=version,
-        params=dict(params or {}),
+        params=params,
         author=author,
         team=method.team,
         published=published,
         queue="gpu" if board.limits.device == "gpu" else "runs",
         sender=f"team {method.team_id}" if method.team_id else "",
     )
+
+
+def require_task(name: str, tasks: Sequence[str], board: Board) -> None:
+    """A method that names no task is taken to serve any."""
+    if tasks and board.task not in tasks:
+        raise Refusal(f"{name} does not serve the task {board.task}, which {board} sets.")
 
 
 def queue_run(run: Run) -> Run:

@@ -7,6 +7,7 @@ from sightbench.boards.secrecy import shows_details
 from sightbench.jobs.models import Job
 from sightbench.jobs.queues import place_in_queue
 from sightbench.jobs.workers import why_uploads_wait
+from sightbench.methods.advice import with_advice
 from sightbench.methods.models import Method
 from sightbench.runs.models import Run
 from sightbench.runs.owning import may_manage
@@ -46,6 +47,7 @@ def job_status(job: Job, log: str, *, shows_text: bool = True, started: bool = T
         if verdict is not Verdict.CANCELLED:
             fault = "method" if started and verdict is not Verdict.PLATFORM_FAULT else "platform"
         explanation = _PLATFORMS_FAULT if fault == "platform" else _EXPLANATIONS[verdict]
+    has_message = fault or job.verdict == Verdict.OK  # A check that passed can hold a warning.
     return Status(
         state=job.state,
         place=place_in_queue(job) if is_queued else None,
@@ -56,7 +58,7 @@ def job_status(job: Job, log: str, *, shows_text: bool = True, started: bool = T
         verdict=job.verdict,
         fault=fault,
         explanation=explanation,
-        message=job.message if shows_text and fault else "",
+        message=with_advice(job.message) if shows_text and has_message else "",
         log=log if shows_text else "",
     )
 

@@ -13,12 +13,12 @@ from sightbench.datasets.secrecy import visible_samples
 from sightbench.jobs.leases import Lease
 from sightbench.methods.programs import prepared_program
 from sightbench.runs.conformance import Trial, ordinary_trial, run_trial
-from sightbench.runs.judging import make_exam, why_uploads_cannot_run
+from sightbench.runs.judging import make_exam
 from sightbench.runs.starting import new_run, queue_run
 from sightbench.scoring.samples import Sample
 from sightbench.submissions.models import Submission
 from sightbench_judge.observer import Observer, Stage
-from sightbench_judge.verdicts import Failure, Verdict
+from sightbench_judge.verdicts import Verdict
 
 FIT_PATIENCE_S = 20
 _SHOWN = 3
@@ -37,8 +37,6 @@ class _CheckObserver(Observer):
 
 
 def check(submission: Submission, lease: Lease) -> None:
-    if problem := why_uploads_cannot_run():
-        raise Failure(Verdict.PLATFORM_FAULT, f"Uploaded code cannot run here. {problem}")
     version, board = submission.version, submission.board
     if version.manifest.requirements or version.manifest.weights:
         lease.progress("fetching its requirements and weights", 0, 0)
@@ -48,7 +46,7 @@ def check(submission: Submission, lease: Lease) -> None:
     if outcome.verdict is not Verdict.OK:
         lease.finish(outcome.verdict, outcome.message, log=outcome.log)
         return
-    with lease.finishing(log=f"{outcome.log}\n{outcome.message}".strip()):
+    with lease.finishing(log=outcome.log):
         run = new_run(
             board.edition,
             version,
@@ -56,7 +54,9 @@ def check(submission: Submission, lease: Lease) -> None:
             author=submission.author,
             published=submission.publishes,
         )
-        Submission.objects.filter(pk=submission.pk).update(run=queue_run(run))
+        Submission.objects.filter(pk=submission.pk).update(
+            run=queue_run(run), message=outcome.message
+        )
 
 
 def _trial_for(edition: Edition, examples: int) -> Trial:

@@ -32,7 +32,7 @@ class ParamsField(forms.CharField):
 
     def clean(self, value: Any) -> dict[str, object]:
         try:
-            return parse_params(super().clean(value))
+            return parse_params(super().clean(value).splitlines())
         except Refusal as refusal:
             raise forms.ValidationError(str(refusal)) from None
 

@@ -22,7 +22,7 @@ from sightbench.methods.params import checked_params
 from sightbench.methods.storing import add_version, code_version, predictions_version
 from sightbench.runs import owning
 from sightbench.runs.results import save_result, score_run
-from sightbench.runs.starting import new_run
+from sightbench.runs.starting import new_run, require_task
 from sightbench.submissions.answer_columns import is_predictions
 from sightbench.submissions.image_ids import require_public_test_images
 from sightbench.submissions.models import Submission
@@ -97,9 +97,8 @@ def _submit_code(
     if problem := why_no_worker_has_a_sandbox():
         raise Refusal(problem)
     with packed(file, file_name) as package:
-        name, tasks = checked_method_name(name or package.name), package.manifest.tasks
-        if tasks and board.task not in tasks:
-            raise Refusal(f"{name} does not serve the task {board.task}, which {board} sets.")
+        name = checked_method_name(name or package.name)
+        require_task(name, package.manifest.tasks, board)
         version = code_version(package)
     submission.queue = "gpu" if board.limits.device == "gpu" else "checks"
     with _admitted(submission, author, name, version):

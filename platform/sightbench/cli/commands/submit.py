@@ -6,7 +6,6 @@ import click
 
 from sightbench.cli.options import json_option, params_option, progress_bar, report
 from sightbench.errors import Refusal
-from sightbench.methods.params import checked_params, typed
 
 
 @click.command()
@@ -28,7 +27,7 @@ def command(
     server: str,
     token: str | None,
     name: str,
-    params: dict[str, str],
+    params: dict[str, object],
     private: bool,
     as_json: bool,
 ) -> None:
@@ -47,13 +46,12 @@ def command(
         )
     client = Client(server, token.strip())
     client.require_open(board)
-    values = checked_params({key: typed(value) for key, value in params.items()})
     with ExitStack() as stack:
         file, file_name = path, path.name
         if not is_predictions(path.name):
             package = stack.enter_context(packed(path))
             file, file_name, name = package.archive, "method.zip", name or package.name
-        fields = {"name": name, "params": values, "publish": not private}
+        fields = {"name": name, "params": params, "publish": not private}
         submission = client.upload(
             board, file, file_name, fields, stack.enter_context(progress_bar())
         )
@@ -61,6 +59,8 @@ def command(
     click.echo(f"Submitted as version {submission['version']}: {page}", err=True)
     with progress_bar() as progress:
         submission = client.follow(submission, progress)
+    if submission["run"] and (warning := submission["check"]["message"]):
+        click.echo(f"From its check: {warning}", err=True)
     status = submission["run"]["status"] if submission["run"] else submission["check"]
     rows = [submission["row"] | {"message": status["message"], "url": page}]
     if as_json or submission["run"]:

@@ -36,7 +36,9 @@ class StatusSerializer(serializers.Serializer[Any]):
     verdict = serializers.CharField()
     fault = serializers.CharField(help_text="method or platform. Empty where nothing failed.")
     explanation = serializers.CharField()
-    message = serializers.CharField(help_text="Empty where you may not see it, as is the log.")
+    message = serializers.CharField(
+        help_text="A cause, or a warning. Empty where you may not see it, as is the log."
+    )
     log = serializers.CharField()
 
 

@@ -45,7 +45,7 @@ class UploadSerializer(serializers.Serializer[Any]):
 
     def validate_params(self, text: str) -> object:
         if not isinstance(params := typed(text or "{}"), dict):
-            raise serializers.ValidationError("Give a JSON object.")
+            raise serializers.ValidationError('Give a JSON object, such as {"size": 8}.')
         return params
 
 

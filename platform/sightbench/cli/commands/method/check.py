@@ -2,7 +2,7 @@ import click
 
 from sightbench.cli.options import json_option, open_site, params_option, progress_bar, report
 from sightbench.errors import Refusal
-from sightbench.methods.params import typed
+from sightbench.methods.advice import with_advice
 from sightbench_judge.answers import TASKS
 
 
@@ -17,7 +17,7 @@ from sightbench_judge.answers import TASKS
 )
 @params_option
 @json_option
-def command(method: str, tasks: tuple[str, ...], params: dict[str, str], as_json: bool) -> None:
+def command(method: str, tasks: tuple[str, ...], params: dict[str, object], as_json: bool) -> None:
     """Run the conformance suite on a method, in the judge's sandbox. Nothing is recorded.
 
     METHOD is the path of a .py file, a folder or a zip, or the name of a built-in.
@@ -25,18 +25,18 @@ def command(method: str, tasks: tuple[str, ...], params: dict[str, str], as_json
     open_site()
     from sightbench.submissions.checking_here import check_here
 
-    values = {name: typed(value) for name, value in params.items()}
     with progress_bar() as progress:
-        results = list(check_here(method, tasks, values, progress))
-    for result in results:
-        if result["verdict"] != "ok":
-            click.echo(result["log"], err=True, nl=False)
+        results = list(check_here(method, tasks, params, progress))
+    failed = [result for result in results if result["verdict"] != "ok"]
+    click.echo("".join(result["log"] for result in failed), err=True, nl=False)
     report(results, as_json, lambda: "\n".join(map(_line, results)))
-    for result in results:
-        if result["verdict"] != "ok" and result["required"]:
-            raise Refusal(f"{result['verdict']}: {result['message']}")
+    for result in failed:
+        if result["required"]:
+            raise Refusal(f"{result['verdict']}: {with_advice(result['message'])}")
 
 
 def _line(result: dict[str, object]) -> str:
-    mark = "ok" if result["verdict"] == "ok" else "FAILED" if result["required"] else "warning"
-    return f"{mark:8}{result['task']}, fitted on {result['trial']}. {result['message']}".rstrip()
+    trial = f"{result['task']}, fitted on {result['trial']}."
+    if result["verdict"] != "ok" and result["required"]:
+        return f"FAILED   {trial}"  # The command's last line gives the cause.
+    return f"warning  {trial} {result['message']}" if result["message"] else f"ok       {trial}"

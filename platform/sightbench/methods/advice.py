@@ -1,0 +1,30 @@
+"""What to do about the mistakes that most first methods make."""
+
+import re
+
+_FIT = "fit() is given one sequence of examples, each with .image and .label."
+_ADVICE = {
+    r"raised ModuleNotFoundError": (
+        "List its package under `requirements` in method.toml. For a module of your own, "
+        "submit the whole folder."
+    ),
+    r"raised FileNotFoundError|sandbox refused .*\[Errno 13\].*: '/": (
+        "A method sees only the files in its own folder. Open them by a relative path."
+    ),
+    r"URLError|ConnectionError|gaierror": (
+        "A method has no network: ship its weights, or name them under `weights` in method.toml."
+    ),
+    r"fit\(\) missing \d+ required|'?Example'? object": _FIT,
+    r"__init__\(\) missing \d+ required": (
+        "Give it a default, or a value under [params] in method.toml."
+    ),
+    r"^classify\(\) answered \[.*of length 2, got 1\)": (
+        "Return the label itself, as in model.predict([features])[0]."
+    ),
+}
+
+
+def with_advice(message: str) -> str:
+    """A failure's message, followed by its usual remedy if it has one."""
+    advice = next((text for sign, text in _ADVICE.items() if re.search(sign, message)), None)
+    return f"{message.removesuffix('.')}. {advice}" if advice else message

@@ -29,13 +29,19 @@ def lights(planes: Vector) -> Vector:
                 sums[channel] += planes[channel, y, x] * lighter
                 if outer:
                     rim[channel, np.uint8(planes[channel, y, x])] += 1
-    found = np.full((3, 3), 255, np.float32)
-    found[1] = f32(1.1) * (sums / f32(count) + f32(4))
-    brightness = found[1].mean()
-    for channel in range(3):  # A black rim says nothing of the light, and gives grey.
-        median = np.searchsorted(rim[channel].cumsum(), rim_count // 2)
-        found[2, channel] = median + brightness / 10
-    found[2] *= brightness / found[2].mean()
+    found, brightness, rim_brightness = np.empty((3, 3), np.float32), 0.0, 0.0
+    for channel in range(3):
+        found[0, channel], found[1, channel] = 255, 1.1 * (sums[channel] / count + 4)
+        brightness += found[1, channel] / 3
+    for channel in range(3):
+        median, so_far = 0, rim[channel, 0]
+        while so_far < rim_count // 2:
+            median += 1
+            so_far += rim[channel, median]
+        found[2, channel] = median + brightness / 10  # A black rim then gives grey.
+        rim_brightness += found[2, channel] / 3
+    for channel in range(3):
+        found[2, channel] *= brightness / rim_brightness
     return found
 
 
@@ -70,8 +76,13 @@ def cone_histogram(colours: Vector, focus: Vector) -> Vector:
             bins[c, place, v + 1] += inner * up
             bins[c + 1, place, v] += outer - outer * up
             bins[c + 1, place, v + 1] += outer * up
-    greys = bins[0, :, :LIGHTS].sum(axis=0)  # Grey has no hue.
-    return np.concatenate((greys, bins[1:CHROMAS, :, :LIGHTS].copy().reshape(-1)))
+    found = np.zeros((1 + (CHROMAS - 1) * HUES, LIGHTS), np.float32)
+    for ring in range(CHROMAS):
+        for sector in range(HUES):
+            row = 1 + (ring - 1) * HUES + sector if ring else 0  # Grey has no hue.
+            for level in range(LIGHTS):
+                found[row, level] += bins[ring, sector, level]
+    return found.reshape(-1)
 
 
 @compiled("f4[:, ::1](f4[:, ::1], i8)")

@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from sightbench.boards.models import Board
 from sightbench.cli.groups import PackageGroup
+from sightbench.errors import Refusal
 from tests.curation.test_moving import answering
 
 
@@ -56,3 +57,12 @@ def test_a_board_is_previewed_edited_and_moved(run):
     assert "Runs to rescore: 1" in run("board move b --dry-run")
     assert run("board move b").split()[-3:] == ["50.00%", "75.00%", "ok"]
     assert "scenes" in run("board list")
+
+
+def test_deleting_asks_first(run):
+    run("board create b --dataset scenes --protocol roles")
+    with pytest.raises(Refusal, match="--yes"):
+        run("board delete b")
+    run("board delete b --yes")
+    assert run("dataset delete scenes --yes --json") == {"deleted": "scenes"}
+    assert run("dataset list --json") == []

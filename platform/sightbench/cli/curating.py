@@ -1,11 +1,13 @@
 """What the commands that curate a dataset share."""
 
+import sys
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from sightbench.cli.options import json_option, key_values, open_site, report
+from sightbench.errors import Refusal
 
 if TYPE_CHECKING:
     from sightbench.curation.differences import Difference
@@ -14,6 +16,16 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 version_option = click.option("--version", "number", type=int, help="Default: the latest.")
+yes_option = click.option("--yes", is_flag=True, help="Do not ask.")
+
+
+def confirmation(name: str, losses: str, yes: bool) -> str:
+    """The name of what is to be deleted, as the user types it after reading what would be lost."""
+    if yes:
+        return name
+    if not sys.stdin.isatty():
+        raise Refusal(f"Nothing was deleted: confirm with --yes. {losses}")
+    return str(click.prompt(f"{losses}\nType its name to confirm", err=True))
 
 
 def filter_options(command: Command) -> Command:

@@ -39,7 +39,7 @@ def draft_gallery(dataset: Dataset) -> Gallery:
 def add_edit(
     dataset: Dataset, change: Change, paths: Iterable[str], author: User | None = None
 ) -> Edit:
-    _lock(dataset)
+    dataset.lock()
     change, samples = checked_change(change), draft_gallery(dataset).by_path
     paths = list(dict.fromkeys(paths))
     for path in paths:
@@ -98,21 +98,21 @@ def relabel_shown(dataset: Dataset, shown: Sample, label: str, author: User | No
 
 @transaction.atomic
 def undo(dataset: Dataset, number: int) -> None:
-    _lock(dataset)
+    dataset.lock()
     if not draft_edits(dataset).filter(pk=number).delete()[0]:
         raise Refusal(f"The draft of {dataset} has no edit {number}.")
 
 
 @transaction.atomic
 def discard(dataset: Dataset) -> None:
-    _lock(dataset)
+    dataset.lock()
     draft_edits(dataset).delete()
 
 
 @transaction.atomic
 def publish(dataset: Dataset, note: str = "", author: User | None = None) -> Version:
     """Make the draft the next version. Boards stay where they are until they are moved."""
-    _lock(dataset)
+    dataset.lock()
     samples = draft_gallery(dataset).samples
     if tuple(samples) == dataset.latest.samples:
         raise Refusal(f"The draft of {dataset} changes nothing, so there is nothing to publish.")
@@ -121,10 +121,6 @@ def publish(dataset: Dataset, note: str = "", author: User | None = None) -> Ver
     version = create_version(dataset, samples, note=note, author=author)
     draft_edits(dataset).update(version=version)
     return version
-
-
-def _lock(dataset: Dataset) -> None:
-    Dataset.objects.select_for_update().get(pk=dataset.pk)
 
 
 @lru_cache(maxsize=2)

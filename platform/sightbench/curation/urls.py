@@ -1,9 +1,10 @@
 from django.urls import include, path
 
-from sightbench.curation.views import boards, drafts, health, relabel, sample
+from sightbench.curation.views import boards, deleting, drafts, health, relabel, sample
 
 _dataset = [
     path("details/", drafts.details_page, name="dataset-details"),
+    path("delete/", deleting.dataset_page, name="dataset-delete"),
     path("draft/", drafts.draft_page, name="draft"),
     path("draft/classes/", drafts.classes_page, name="draft-classes"),
     path("draft/sample/", sample.editor, name="draft-sample"),
@@ -22,6 +23,7 @@ _edition = [
 urlpatterns = [
     path("datasets/<str:name>/", include(_dataset)),
     path("boards/<str:name>/edit/", boards.rules_page, name="board-edit"),
+    path("boards/<str:name>/delete/", deleting.board_page, name="board-delete"),
     path("boards/<str:name>/move/", boards.move_page, name="board-move"),
     path("boards/<str:name>/editions/<int:number>/", include(_edition)),
 ]

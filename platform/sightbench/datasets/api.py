@@ -12,6 +12,7 @@ from rest_framework.response import Response
 
 from sightbench.accounts.permissions import IsMaintainer
 from sightbench.datasets import browsing, serializers
+from sightbench.datasets.deleting import delete_dataset
 from sightbench.datasets.galleries import NO_ROLE, Filter
 from sightbench.datasets.models import Dataset, Version
 from sightbench.datasets.secrecy import visible_gallery
@@ -20,6 +21,9 @@ from sightbench.datasets.summaries import summarise
 from sightbench.scoring.samples import ROLES
 
 VERSION = OpenApiParameter("version", int, description="The latest, unless given.")
+CONFIRM = OpenApiParameter(
+    "confirm", description="Its name again. Without it, a 400 says what would be lost."
+)
 FILTERS = [
     OpenApiParameter("class"),
     OpenApiParameter("role", enum=[*ROLES, NO_ROLE]),
@@ -70,6 +74,12 @@ class DatasetDetail(MaintainersWrite):
         serializer.is_valid(raise_exception=True)
         serializer.save()
         return Response(serializer.data)
+
+    @extend_schema(parameters=[CONFIRM], responses={204: None})
+    def delete(self, request: Request, name: str) -> Response:
+        """Delete it for good, with all of its versions. It must have no boards."""
+        delete_dataset(browsing.find_dataset(request.user, name), request.GET.get("confirm", ""))
+        return Response(status=204)
 
 
 class VersionList(generics.ListAPIView[Version]):

@@ -49,6 +49,10 @@ class Dataset(models.Model):
     def latest(self) -> "Version":
         return self.versions.latest("number")
 
+    def lock(self) -> None:
+        """Until the transaction ends, no one else changes its draft, versions or secrecy."""
+        self.refresh_from_db(from_queryset=Dataset.objects.select_for_update())
+
     def change(self, **details: object) -> None:
         """Writes these fields alone, so that it cannot undo another's change to the rest."""
         for name, value in details.items():

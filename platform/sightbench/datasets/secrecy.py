@@ -14,14 +14,32 @@ Digests = tuple[str, ...]
 
 
 def withhold(samples: Iterable[Sample]) -> None:
-    hashes = sorted({sample.pixels for sample in samples})
-    Withholding.objects.create(pictures=blobs.put("\n".join(hashes).encode()))
+    _withhold_pixels(sample.pixels for sample in samples)
+
+
+def _withhold_pixels(pixels: Iterable[str]) -> None:
+    Withholding.objects.create(pictures=blobs.put("\n".join(sorted(set(pixels))).encode()))
+
+
+def release(dataset: Dataset) -> None:
+    """Stop withholding its pictures, but for those that also stand in another guarded dataset."""
+    dataset.change(guarded_roles=[])
+    guarded = (other for other in Dataset.objects.all() if other.guarded_roles)
+    freed = _all_pixels(dataset).difference(*map(_all_pixels, guarded))
+    for withholding in Withholding.objects.select_for_update():
+        if (held := withheld_pixels((withholding.pictures,))) & freed:
+            withholding.delete()
+            if held - freed:
+                _withhold_pixels(held - freed)
+
+
+def _all_pixels(dataset: Dataset) -> set[str]:
+    return {sample.pixels for version in dataset.versions.all() for sample in version.samples}
 
 
 def guard_roles(dataset: Dataset, roles: Iterable[Role | None]) -> None:
-    locked = Dataset.objects.select_for_update().get(pk=dataset.pk)
-    locked.guarded_roles = list(dict.fromkeys([*locked.guarded_roles, *roles]))
-    locked.save(update_fields=["guarded_roles"])
+    dataset.lock()
+    dataset.change(guarded_roles=list(dict.fromkeys([*dataset.guarded_roles, *roles])))
 
 
 def withhold_arrivals(version: Version) -> None:
@@ -29,8 +47,8 @@ def withhold_arrivals(version: Version) -> None:
     if roles := Dataset.objects.get(pk=version.dataset_id).guarded_roles:
         earlier = version.dataset.version(version.number - 1).samples
         known = {sample.pixels for sample in earlier if sample.role in roles}
-        if arrivals := [s for s in version.samples if s.role in roles and s.pixels not in known]:
-            withhold(arrivals)
+        if arrivals := {s.pixels for s in version.samples if s.role in roles} - known:
+            _withhold_pixels(arrivals)
 
 
 def withholdings_for(viewer: Viewer) -> Digests:

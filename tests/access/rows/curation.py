@@ -35,7 +35,7 @@ def first_class(world):
 ROWS = [
     *(
         Row(f"/datasets/{{dataset}}/{page}/", MAINTAINER)
-        for page in ("details", "draft", "draft/classes", "health", "boards/new")
+        for page in ("details", "delete", "draft", "draft/classes", "health", "boards/new")
     ),
     Row(lambda world: f"/datasets/tiles/draft/sample/?path={first_path(world)}", MAINTAINER),
     Row(edited("/datasets/{dataset}/draft/review/"), MAINTAINER),
@@ -44,6 +44,11 @@ ROWS = [
     Row("/datasets/{dataset}/draft/discard/", MAINTAINER, "post"),
     Row("/datasets/{dataset}/versions/1/changes/", MAINTAINER),
     Row("/boards/{board}/edit/", MAINTAINER),
+    Row("/boards/{hidden_board}/delete/", MAINTAINER),
+    Row("/boards/{private_board}/delete/", MAINTAINER, "post", {"confirm": "another"}),
+    Row("/datasets/{dataset}/delete/", MAINTAINER, "post", {"confirm": "another"}),
+    Row("/api/boards/{board}/", MAINTAINER, "delete", status=400),
+    Row("/api/datasets/{dataset}/", MAINTAINER, "delete", status=400),
     Row(edited("/boards/{board}/move/", published=True), MAINTAINER),
     Row("/boards/{board}/editions/1/leaks/", EVERYONE),
     Row("/boards/{private_board}/editions/1/leaks/", MAINTAINER),

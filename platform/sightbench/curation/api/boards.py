@@ -17,15 +17,18 @@ from sightbench.boards.editing import edit_board
 from sightbench.boards.models import Board, Edition
 from sightbench.boards.views import board_sample, find_board
 from sightbench.curation.api import board_shapes as shapes
+from sightbench.curation.deleting import delete_board
 from sightbench.curation.health.leaks import summary_with_leaks
 from sightbench.curation.models import Move
 from sightbench.curation.moving import move_board
 from sightbench.curation.previews import preview_board, preview_move
 from sightbench.curation.rank_moves import describe_move
-from sightbench.datasets.api import MaintainersWrite, picture_schema
+from sightbench.datasets.api import CONFIRM, MaintainersWrite, picture_schema
 from sightbench.datasets.models import Dataset, Version
 from sightbench.datasets.serving import picture_response
 from sightbench.web.forms import validated
+
+_REVEAL = OpenApiParameter("reveal", bool, description="Stop withholding its test images.")
 
 
 class BoardList(MaintainersWrite):
@@ -66,6 +69,13 @@ class BoardDetail(MaintainersWrite):
         board = find_board(request.user, name)
         edit_board(board, **validated(shapes.BoardRulesSerializer, request.data))
         return Response(summary_with_leaks(board, request.user))
+
+    @extend_schema(parameters=[CONFIRM, _REVEAL], responses={204: None})
+    def delete(self, request: Request, name: str) -> Response:
+        """Delete it for good, with its runs and submissions."""
+        confirmation, reveal = request.GET.get("confirm", ""), request.GET.get("reveal") == "true"
+        delete_board(find_board(request.user, name), confirmation, reveal=reveal)
+        return Response(status=status.HTTP_204_NO_CONTENT)
 
 
 class EditionList(generics.ListAPIView[Edition]):

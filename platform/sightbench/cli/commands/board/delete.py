@@ -1,0 +1,20 @@
+import click
+
+from sightbench.cli.curating import confirmation, yes_option
+from sightbench.cli.options import json_option, open_site, report
+
+
+@click.command()
+@click.argument("board")
+@click.option("--reveal", is_flag=True, help="Stop withholding a hidden board's test images.")
+@yes_option
+@json_option
+def command(board: str, reveal: bool, yes: bool, as_json: bool) -> None:
+    """Delete a board for good, with its runs and submissions."""
+    open_site()
+    from sightbench.boards.models import Board
+    from sightbench.curation.deleting import board_losses, delete_board
+
+    found = Board.objects.named(board)
+    delete_board(found, confirmation(board, board_losses(found), yes), reveal=reveal)
+    report({"deleted": board}, as_json, lambda: f"Deleted {board}.")

@@ -1,0 +1,48 @@
+"""Deletes a board with its runs. The methods that were submitted to it stay with their teams."""
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from sightbench.boards.models import Board
+from sightbench.datasets.deleting import losses, require_confirmation
+from sightbench.datasets.secrecy import release
+from sightbench.errors import Refusal
+from sightbench.leaderboards.models import Snapshot
+from sightbench.runs.models import Run
+
+
+def board_losses(board: Board) -> str:
+    """What deleting it would lose. Refuses if it cannot be deleted."""
+    boards = _with_variants(board)
+    if Snapshot.objects.filter(edition__board__in=boards).exists():
+        raise Refusal(
+            f"{board} has a frozen leaderboard, which papers may cite. Unlist the board instead."
+        )
+    runs = Run.objects.filter(edition__board__in=boards)
+    if running := runs.filter(state=Run.State.RUNNING).first():
+        raise Refusal(f"Run {running.pk} on {board} is running. Cancel it, or let it end.")
+    counts = {"run": runs.count(), "submission": board.submissions.count()}
+    return losses(board.name, counts)
+
+
+@transaction.atomic
+def delete_board(board: Board, confirmation: str, *, reveal: bool = False) -> None:
+    """A hidden board's test pictures stay withheld, unless `reveal` says otherwise."""
+    dataset = board.dataset
+    dataset.lock()
+    require_confirmation(board.name, confirmation, board_losses(board))
+    if reveal and (other := dataset.boards.filter(hidden=True).exclude(pk=board.pk).first()):
+        raise Refusal(f"The images of {dataset} cannot be revealed while {other} is hidden too.")
+    boards = list(_with_variants(board))
+    for each in boards:
+        each.submissions.all().delete()
+    Run.objects.filter(edition__board__in=boards).only("pk").delete()
+    Board.objects.filter(pk__in=[each.pk for each in boards]).delete()
+    if reveal:
+        release(dataset)
+
+
+def _with_variants(board: Board) -> QuerySet[Board]:
+    """Its sweeps made unlisted boards for other protocol settings."""
+    swept = Run.objects.filter(cells__sweep__edition__board=board).values("edition__board")
+    return Board.objects.filter(Q(pk=board.pk) | Q(pk__in=swept))

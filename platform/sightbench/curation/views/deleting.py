@@ -1,0 +1,45 @@
+from collections.abc import Callable
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from sightbench.accounts.roles import maintainers_only
+from sightbench.boards.models import Board
+from sightbench.boards.views import find_board
+from sightbench.curation.deleting import board_losses, delete_board
+from sightbench.curation.views.drafts import refusal_as_message
+from sightbench.datasets.browsing import find_dataset
+from sightbench.datasets.deleting import dataset_losses, delete_dataset
+from sightbench.datasets.models import Dataset
+from sightbench.errors import Refusal
+
+
+@maintainers_only
+def board_page(request: HttpRequest, name: str) -> HttpResponse:
+    board = find_board(request.user, name)
+    if request.method == "POST":
+        with refusal_as_message(request):
+            delete_board(board, request.POST.get("confirm", ""), reveal="reveal" in request.POST)
+            messages.success(request, f"The board {name} is deleted.")
+            return redirect(board.dataset)
+    return _ask(request, board, lambda: board_losses(board))
+
+
+@maintainers_only
+def dataset_page(request: HttpRequest, name: str) -> HttpResponse:
+    dataset = find_dataset(request.user, name)
+    if request.method == "POST":
+        with refusal_as_message(request):
+            delete_dataset(dataset, request.POST.get("confirm", ""))
+            messages.success(request, f"The dataset {name} is deleted.")
+            return redirect("datasets")
+    return _ask(request, dataset, lambda: dataset_losses(dataset))
+
+
+def _ask(request: HttpRequest, doomed: Board | Dataset, losses: Callable[[], str]) -> HttpResponse:
+    try:
+        answer = {"losses": losses()}
+    except Refusal as refusal:
+        answer = {"obstacle": str(refusal)}
+    return render(request, "curation/delete.html", {"doomed": doomed, **answer})

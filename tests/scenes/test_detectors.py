@@ -16,6 +16,7 @@ from sightbench.scoring.samples import Sample
 from sightbench.scoring.split import Fold, Split
 from sightbench.scoring.tasks import TASKS
 from sightbench_baselines.registry import make
+from sightbench_baselines.scenes.crops import Quota
 from sightbench_baselines.scenes.regions import find_regions, iterative_threshold
 from tests.scenes.tactode_photos import example
 
@@ -34,10 +35,10 @@ def fitted(name, examples, **params):
     return method
 
 
-def map50(method, scenes):
+def metrics(method, scenes):
     samples = [Sample("", "", "", 1, 1, objects=scene.objects) for scene in scenes]
     split = Split(samples, [Fold("", [], list(range(len(samples))))])
-    return TASKS["detect"].metrics(split, [[method.detect(s.image) for s in scenes]])["map50"]
+    return TASKS["detect"].metrics(split, [[method.detect(s.image) for s in scenes]])
 
 
 @pytest.mark.parametrize(
@@ -49,13 +50,13 @@ def map50(method, scenes):
     ],
 )
 def test_scenes_that_meet_a_papers_assumptions_are_solved(scenes, name, params):
-    assert map50(fitted(name, scenes[:12], **params), scenes[12:]) >= 0.95
+    assert metrics(fitted(name, scenes[:12], **params), scenes[12:])["map"] >= 0.95
 
 
 def test_shape_finds_light_objects_on_a_dark_ground(scenes):
     negatives = [example(255 - scene.image, objects=scene.objects) for scene in scenes[12:]]
-    assert map50(fitted("shape", scenes[:12]), negatives) >= 0.95
-    assert map50(fitted("shape", scenes[:12], objects="dark"), negatives) < 0.1
+    assert metrics(fitted("shape", scenes[:12]), negatives)["map"] >= 0.95
+    assert metrics(fitted("shape", scenes[:12], objects="dark"), negatives)["map50"] < 0.1
 
 
 def alone(*names, degrees=0):
@@ -81,6 +82,18 @@ def test_two_stage_learns_from_templates_and_finds_two_alike():
     by_place = sorted((round((box[0] + box[2]) / 2, -1), label) for label, box, _ in found)
     assert [label for _, label in by_place] == ["card", "chip", "card"]
     assert method.classify(alone("wedge", degrees=180))[0] == "wedge"
+
+
+@given(st.integers(1, 400), st.integers(1, 50))
+def test_a_quota_is_filled_evenly(count, most):
+    quota, taken = Quota(["a"] * count, most), []
+    for frame in range(count):
+        quota.meet(["a"])
+        if quota.wants("a"):
+            quota.take("a")
+            taken.append(frame)
+    assert len(taken) == min(count, most)
+    assert np.diff([*taken, count]).max() <= -(-count // most)
 
 
 @given(st.integers(0, 100), st.integers(130, 255))

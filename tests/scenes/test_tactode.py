@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -99,7 +101,7 @@ def test_the_teeth_detector_sees_teeth_that_an_outline_has_lost(codes):
         np.vstack([describe_sides(*each) for each in zip(frames, learnt, strict=False)]),
         np.array([face.teeth for each in learnt for face in each]),
     )
-    toothless = [face._replace(teeth=np.zeros(4, np.float32)) for face in faces]
+    toothless = [replace(face, teeth=np.zeros(4, np.float32)) for face in faces]
     seen = detector.teeth(frames[3], toothless) > 0.25**2
     assert (seen == [face.teeth > 0.5 for face in faces]).mean() > 0.95
 
@@ -161,5 +163,5 @@ def test_a_photo_without_a_code_is_left_unanswered(reader):
 
 
 def test_a_classifier_that_is_none_is_refused():
-    with pytest.raises(ValueError, match="classifier=tactode is not"):
+    with pytest.raises(ValueError, match="no classifier named .tactode"):
         make("tactode", classifier="tactode")

@@ -1,25 +1,26 @@
 """The on-board paper's algorithm: components are located at one scale, and named at another."""
 
 import math
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import cv2
 import msgspec
 import numpy as np
 
-from sightbench_baselines.interface import Box, Example, Image, Vector
+from sightbench_baselines.interface import Box, Classifier, Example, Image, Vector
 from sightbench_baselines.keypoints.descriptors import Found
 from sightbench_baselines.keypoints.features import Features
 from sightbench_baselines.parameters import Count, Side, checked
+from sightbench_baselines.registry import make
 from sightbench_baselines.resizing import grey, resized
 from sightbench_baselines.scenes.boxes import Detection, area, overlap, shared
-from sightbench_baselines.scenes.crops import Crop, label_of, make_classifier
+from sightbench_baselines.scenes.crops import Quota, components_of, cut, label_of
 from sightbench_baselines.scenes.locating import Locator, Sighting, View
 
-_MOST_CROPS = 200  # Of one class.
+_MOST_CROPS = 200  # Of one class, for the classifier.
 _POINTS_OF_A_VIEW = 300
+_PLAIN_GROUND = 0.95  # The share of a view's edges that then lie within its box.
 
 
 class Method:
@@ -39,19 +40,22 @@ class Method:
         self._in_scene = Features(features, features, scene_points)
         self._in_view = Features(features, features, _POINTS_OF_A_VIEW)
         self._size, self._most_views, self._inliers = scene_size, views, inliers
-        self._classifier = make_classifier(classifier, classifier_params)
+        self._classifier: Classifier = make(classifier, **classifier_params)
 
     def fit(self, examples: Sequence[Example]) -> None:
+        components = list(components_of(examples))
+        labels = [each.label for each in components]
+        cropping, viewing = Quota(labels, _MOST_CROPS), Quota(labels, self._most_views)
         crops, views = [], []
-        cropped: Counter[str] = Counter()
-        viewed: Counter[str] = Counter()
-        for label, box, image in _components(examples, cropped):
-            if (crop := _cut(image, box)).size:
-                cropped[label] += 1
-                crops.append(Crop(crop.copy(), label))
-                if viewed[label] < self._most_views and (view := self._view(image, box)):
-                    viewed[label] += 1
-                    views.append(view)
+        for each in components:
+            cropping.meet([each.label])
+            viewing.meet([each.label])
+            if cropping.wants(each.label):
+                cropping.take(each.label)
+                crops.append(each)
+            if viewing.wants(each.label) and (view := self._view(*each.in_scene())):
+                viewing.take(each.label)
+                views.append(view)
         self._locate = Locator(views, self._inliers)
         if crops:
             self._classifier.fit(crops)
@@ -61,7 +65,7 @@ class Method:
         scale, detections = max(image.shape[:2]) / max(small.shape), []
         for found, support in _merged(list(self._locate(self._in_scene(small)))):
             box = shared(tuple((found * scale).tolist()), (0, 0, image.shape[1], image.shape[0]))
-            if area(box) >= 1 and (label := label_of(self._classifier.classify(_cut(image, box)))):
+            if area(box) >= 1 and (label := label_of(self._classifier.classify(cut(image, box)))):
                 detections.append((label, box, support / (support + 20)))
         return detections
 
@@ -74,37 +78,32 @@ class Method:
         x0, y0, x1, y1 = box
         margin = 0.15 * max(x1 - x0, y1 - y0) + 8  # Descriptors need room around a point.
         left, top = max(0, math.floor(x0 - margin)), max(0, math.floor(y0 - margin))
-        around = _cut(image, (left, top, x1 + margin, y1 + margin))
+        around = cut(image, (left, top, x1 + margin, y1 + margin))
         is_template = around.shape == image.shape
         scale = 1 if is_template else self._size / max(image.shape[:2])
         scale = min(scale, self._size / max(around.shape[:2]))
-        small = resized(around, scale=scale)
+        small = grey(resized(around, scale=scale))
         corners = (np.reshape(box, (2, 2)) - (left, top)) * scale
-        found = self._in_view(grey(small))
-        within = ((found.points >= corners[0]) & (found.points <= corners[1])).all(axis=1)
+        found = self._in_view(small)
+        within = _within(found.points, corners)
         if within.sum() < self._inliers:
             return None
         points = found.points[within]
-        return View(Found(points, found.descriptors[within]), _outline(points, corners))
+        return View(Found(points, found.descriptors[within]), _outline(small, points, corners))
 
 
-def _components(
-    examples: Sequence[Example], cropped: Counter[str]
-) -> Iterator[tuple[str, Box, Image]]:
-    """Those that are still wanted, as `cropped` grows."""
-    for example in examples:
-        for each in example.objects:
-            if cropped[each.label] < _MOST_CROPS:
-                yield each.label, each.box, example.image
-        if not example.objects and example.label and cropped[example.label] < _MOST_CROPS:
-            height, width = example.image.shape[:2]
-            yield example.label, (0, 0, width, height), example.image
+def _within(points: Vector, corners: Any) -> Any:
+    return ((points >= corners[0]) & (points <= corners[1])).all(axis=1)
 
 
-def _outline(points: Vector, corners: Any) -> Vector:
-    """A box turned is larger than its object turned. So the outline is the keypoints' hull,
-    stretched until it touches the box.
+def _outline(view: Image, points: Vector, corners: Any) -> Vector:
+    """A box turned is larger than its object turned. So the outline is the hull of the object's
+    keypoints and edges, stretched until it touches the box.
     """
+    edges = np.argwhere(cv2.Canny(view, 100, 200))[:, ::-1].astype(np.float32)
+    own = edges[_within(edges, corners)]
+    if len(own) > _PLAIN_GROUND * len(edges):  # On any other, edges may be the ground's.
+        points = np.vstack([points, own])
     hull = cv2.convexHull(points)[:, 0]
     shares = (hull - hull.min(axis=0)) / np.maximum(np.ptp(hull, axis=0), 1)
     outline: Vector = (corners[0] + shares * (corners[1] - corners[0])).astype(np.float32)
@@ -131,8 +130,3 @@ def _merged(sightings: list[Sighting]) -> list[tuple[Any, int]]:
 
 def _is_part_of(a: Box, b: Box) -> bool:
     return area(shared(a, b)) > 0.6 * min(area(a), area(b))
-
-
-def _cut(image: Image, box: Box) -> Image:
-    x0, y0, x1, y1 = (max(0, edge) for edge in box)
-    return image[math.floor(y0) : math.ceil(y1), math.floor(x0) : math.ceil(x1)]

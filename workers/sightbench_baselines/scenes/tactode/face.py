@@ -1,12 +1,15 @@
 """A tile's face: the square within its outline."""
 
-from typing import Any, NamedTuple
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import cv2
 import numpy as np
 
 from sightbench_baselines.interface import Vector
-from sightbench_baselines.scenes.tactode.frame import UNIT_SQUARE, Corners
+from sightbench_baselines.scenes.tactode.frame import UNIT_SQUARE, Corners, side_of
 from sightbench_baselines.scenes.tactode.sides import fit_corners, measure_sides
 
 SMALLEST_SIDE = 16
@@ -15,14 +18,24 @@ FULL_MERIT, GOOD_MERIT, LEAST_MERIT = 0.81, 0.77, 0.5
 _PLAIN_MERIT = 0.95
 
 
-class Face(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Face:
     corners: Corners
     teeth: Vector  # For each side, how surely its outline has a tooth, from 0 to 1.
     merit: float  # The share of its sides that its outline runs along, less if it is oblong.
 
+    @cached_property
+    def side(self) -> float:
+        return side_of(self.corners)
+
+    @cached_property
+    def middle(self) -> tuple[float, float]:
+        xs, ys = self.corners.T.tolist()
+        return sum(xs) / 4, sum(ys) / 4
+
     @property
     def has_tooth(self) -> bool:
-        return bool(self.teeth.max() > 0.5)
+        return bool(max(self.teeth.tolist()) > 0.5)
 
     @property
     def is_tile(self) -> bool:
@@ -30,8 +43,16 @@ class Face(NamedTuple):
         return self.merit > GOOD_MERIT and (self.has_tooth or self.merit < _PLAIN_MERIT)
 
     def turned(self, turns: int) -> "Face":
+        if not turns % 4:
+            return self
         order = (np.arange(4) + turns) % 4
         return Face(self.corners[order], self.teeth[order], self.merit)
+
+    def is_rival_of(self, other: "Face") -> bool:
+        """Whether both are views of one tile."""
+        inner, outer = (self, other) if self.side <= other.side else (other, self)
+        is_within = cv2.pointPolygonTest(outer.corners, inner.middle, False) >= 0
+        return is_within and outer.side < 2 * inner.side
 
     def beats(self, other: "Face") -> bool:
         """Two tiles that have run together have clearer sides than either."""
@@ -44,7 +65,8 @@ class Face(NamedTuple):
 def outlined_face(outline: Any, area: int) -> Face | None:
     """None unless the region could be a square in perspective, with notches and teeth."""
     corners = fit_corners(outline)
-    lengths = np.hypot(*(corners - corners[[1, 2, 3, 0]]).T).tolist()
+    points = corners.tolist()
+    lengths = [math.dist(points[n], points[(n + 1) % 4]) for n in range(4)]
     if not (
         min(lengths) >= max(SMALLEST_SIDE, 0.4 * max(lengths))
         and len(outline) < 3 * sum(lengths)
@@ -56,11 +78,12 @@ def outlined_face(outline: Any, area: int) -> Face | None:
         outline[None], cv2.getPerspectiveTransform(corners, UNIT_SQUARE)
     )
     along, beyond = measure_sides(flat[0])
-    if along.min() < 0.25 or beyond.max() > 0.6:
+    shares = along.tolist()
+    if min(shares) < 0.25 or max(beyond.tolist()) > 0.6:
         return None
     across, down = sum(lengths[::2]), sum(lengths[1::2])
     squareness = min(across, down) / max(across, down)
-    return Face(corners, np.minimum(beyond / 0.15, 1), float(along.mean()) * squareness**0.12)
+    return Face(corners, np.minimum(beyond / 0.15, 1), sum(shares) / 4 * squareness**0.12)
 
 
 def guessed_face(corners: Corners) -> Face:

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice, product
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 import cv2
@@ -19,7 +19,7 @@ from sightbench_baselines.scenes.tactode.face import (
     Face,
     outlined_face,
 )
-from sightbench_baselines.scenes.tactode.frame import Frame, side_of
+from sightbench_baselines.scenes.tactode.frame import Frame
 
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 _ABOVE, _BELOW = cv2.THRESH_BINARY, cv2.THRESH_BINARY_INV
@@ -52,33 +52,26 @@ def find_faces(frame: Frame) -> list[Face]:
             continue
         if not (face := _grown(frame, seed)):
             continue
-        rivals = [other for other in faces if _are_rivals(face, other)]
+        rivals = list(filter(face.is_rival_of, faces))
         if not all(map(face.beats, rivals)):
             continue
-        faces = [other for other in faces if all(other is not rival for rival in rivals)] + [face]
+        faces = [other for other in faces if other not in rivals] + [face]
         # What lies on a tile is only its print. But a square that has no peer may be a sheet of
         # paper, with the code on it.
         if face.is_tile:
-            side = side_of(face.corners)
-            peers = [other for other in lone if 0.6 < side_of(other.corners) / side < 1 / 0.6]
-            if not peers and not 0.6 < smallest / side < 1 / 0.6:
+            peers = [other for other in lone if _are_alike(other.side, face.side)]
+            if not peers and not _are_alike(smallest, face.side):
                 lone.append(face)
                 continue
             for tile in (face, *peers):
-                middle = tile.corners.sum(axis=0) / 4
-                with_outline = (middle + 1.15 * (tile.corners - middle)) / 2**level
-                cv2.fillConvexPoly(covered, with_outline.astype(np.int32), 1)
-            smallest, lone = min(smallest, side), []
+                with_outline = 1.15 * tile.corners - 0.15 * np.array(tile.middle)
+                cv2.fillConvexPoly(covered, (with_outline / 2**level).astype(np.int32), 1)
+            smallest, lone = min(smallest, face.side), []
     return faces if any(face.merit > GOOD_MERIT for face in faces) else []
 
 
-def _are_rivals(one: Face, other: Face) -> bool:
-    """Whether both are views of one tile."""
-    (small, inner), (large, outer) = sorted(
-        ((side_of(face.corners), face.corners) for face in (one, other)), key=itemgetter(0)
-    )
-    middle = (inner.sum(axis=0) / 4).tolist()
-    return large < 2 * small and cv2.pointPolygonTest(outer, middle, False) >= 0
+def _are_alike(side: float, other: float) -> bool:
+    return 0.6 < side / other < 1 / 0.6
 
 
 def _flat_regions(frame: Frame, level: int) -> Iterator[_Seed]:
@@ -130,7 +123,7 @@ def _floods(frame: Frame, seed: _Seed, reach: float) -> Iterator[Face | None]:
     origin = np.array((left + 0.5, top + 0.5), np.float32)
     for mask in _face_masks(window, max(w, h), seed.brightness, darkest, brightest):
         if face := _flooded(mask, start):
-            face = face._replace(corners=(face.corners + origin) * 2**level - 0.5)
+            face = replace(face, corners=(face.corners + origin) * 2**level - 0.5)
             # A thick outline is a dark, flat region too, but most of its tile is lighter.
             if seed.brightness < dark and _typical(frame, face) > dark + (dark - darkest) / 2:
                 face = None

@@ -2,8 +2,9 @@
 perspective nor loose joints add up along a row.
 """
 
+from heapq import heappop, heappush
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -14,6 +15,7 @@ from sightbench_baselines.scenes.tactode.frame import UNIT_SQUARE, Corners
 
 _PITCH = 1.12  # From one tile to the next, in sides of a face: the outlines lie between.
 _CENTRED = UNIT_SQUARE - 0.5
+_TURNED = np.array([np.roll(_CENTRED, turns, 0).ravel() for turns in range(4)])
 _FURTHEST = 2.4  # In tiles, so that one lost tile does not cut a code in two.
 
 
@@ -28,37 +30,42 @@ class Code(NamedTuple):
         return Code([face.turned(turns) for face in self.faces], places)
 
     def rows(self) -> list[list[int]]:
-        downwards = self.places[:, 1].argsort()
-        breaks = np.flatnonzero(np.diff(self.places[downwards, 1]) > 0.5) + 1
-        return [row[self.places[row, 0].argsort()].tolist() for row in np.split(downwards, breaks)]
+        xs, ys = self.places.T.tolist()
+        rows: list[list[int]] = []
+        for index in sorted(range(len(ys)), key=ys.__getitem__):
+            if not rows or ys[index] - ys[rows[-1][-1]] > 0.5:
+                rows.append([])
+            rows[-1].append(index)
+        return [sorted(row, key=xs.__getitem__) for row in rows]
 
 
 def assemble(faces: list[Face]) -> Code:
     """The largest group of faces that fit together, turned as little as can be from the photo."""
     faces = sorted(faces, key=lambda face: -face.merit)
-    corners = np.array([face.corners for face in faces])
-    # seen[i, j]: the corners of face j, in the plane of face i.
-    seen = np.array([_seen_from(face.corners, corners) for face in faces])
-    offsets = seen.mean(axis=2) / _PITCH
-    shapes = seen - seen.mean(axis=2, keepdims=True)
-    misfits = np.array([abs(shapes - np.roll(_CENTRED, n, 0)).max(axis=(2, 3)) for n in range(4)])
-    turns, misfit, steps = misfits.argmin(axis=0), misfits.min(axis=0), abs(offsets).max(axis=2)
+    offsets, shapes = _seen_from_each(np.array([face.corners for face in faces]))
+    misfits = abs(shapes[:, :, None] - _TURNED).max(axis=3)
+    turns, misfit = misfits.argmin(axis=2).tolist(), misfits.min(axis=2)
+    steps = np.maximum(abs(offsets.real), abs(offsets.imag))
     fits = (misfit < 0.3) & (steps > 0.7) & (steps < _FURTHEST)
-    costs = np.where(fits, np.hypot(*offsets.transpose(2, 0, 1)) + misfit, np.inf)
+    costs, moves = np.where(fits, abs(offsets) + misfit, np.inf).tolist(), offsets.tolist()
 
-    codes, left = [], np.ones(len(faces), bool)
-    while left.any():
-        members, member_turns = [int(left.argmax())], [0]
-        places, left[members] = [0j], False
-        while np.isfinite((links := np.where(left, costs[members], np.inf)).min()):
-            parent, child = divmod(int(links.argmin()), len(faces))
-            link, turn = (members[parent], child), member_turns[parent]
-            places.append(places[parent] + complex(*offsets[link]) * (-1j) ** turn)
-            member_turns.append(turn + turns[link])
-            members.append(child)
-            left[child] = False
-        turned = [faces[index].turned(n) for index, n in zip(members, member_turns, strict=True)]
-        codes.append(Code(turned, np.array([(at.real, at.imag) for at in places], np.float32)))
+    codes, left = [], set(range(len(faces)))
+    while left:
+        # The cheapest link comes next, from the clearest face on: its cost, face, turn and place.
+        links, placed = [(0.0, min(left), 0, 0.0, 0.0)], []
+        while links:
+            _, index, turn, x, y = heappop(links)
+            if index not in left:
+                continue
+            left.remove(index)
+            placed.append((faces[index].turned(turn), (x, y)))
+            for other in left:
+                if costs[index][other] < np.inf:
+                    at = complex(x, y) + moves[index][other] * (-1j) ** turn
+                    link = costs[index][other], other, turn + turns[index][other]
+                    heappush(links, (*link, at.real, at.imag))
+        members, places = zip(*placed, strict=True)
+        codes.append(Code(list(members), np.array(places, np.float32)))
     code = max(codes, key=_likeness)
     sides = code.faces[0].corners[[1, 2, 3, 0]] - code.faces[0].corners
     return code.turned(int(sides[:, 0].argmax()))
@@ -79,11 +86,16 @@ def with_lost_tiles(code: Code) -> Code:
     return Code(code.faces + lost, places)
 
 
-def _seen_from(viewpoint: Corners, corners: Corners) -> Corners:
-    """An affine view: the perspective of one small face is too unsure to carry beyond it."""
-    axes = (_CENTRED.T @ viewpoint).astype(np.float32)
-    seen: Corners = (corners - viewpoint.mean(axis=0)) @ cv2.invert(axes)[1]
-    return seen
+def _seen_from_each(corners: Corners) -> tuple[Any, Any]:
+    """At [i, j], in the plane of face i: the middle of face j as x + iy, and its corners about it.
+
+    The views are affine: the perspective of one small face is too unsure to carry beyond it.
+    """
+    middles = corners.sum(axis=1) / 4
+    views = np.linalg.inv(_CENTRED.T @ corners)
+    offsets = (middles - middles[:, None]) @ views / _PITCH
+    shapes = (corners - middles[:, None]).reshape(-1, 2) @ views
+    return offsets[..., 0] + 1j * offsets[..., 1], shapes.reshape(len(corners), len(corners), 8)
 
 
 def _likeness(code: Code) -> tuple[float, float]:

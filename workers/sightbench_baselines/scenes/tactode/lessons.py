@@ -1,13 +1,14 @@
 """Finds the tiles of a training picture: a whole code, a photo of one tile, or a template."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from sightbench_baselines.interface import Example
 from sightbench_baselines.scenes.tactode.face import Face, guessed_face
 from sightbench_baselines.scenes.tactode.finding import find_faces
-from sightbench_baselines.scenes.tactode.frame import LONGEST_SIDE, UNIT_SQUARE, Frame, side_of
+from sightbench_baselines.scenes.tactode.frame import LONGEST_SIDE, UNIT_SQUARE, Frame
 from sightbench_baselines.scenes.tactode.layout import Code, assemble, with_lost_tiles
 from sightbench_baselines.scenes.tactode.teeth import upright
 
@@ -36,8 +37,8 @@ def _only_tile(frame: Frame) -> Face:
             sides = (_BORDER, _BORDER)
             framed = Frame(np.pad(frame.colour, (sides, sides, (0, 0)), constant_values=ink))
             whole = _largest_tile(framed)
-            if whole and (not tile or side_of(whole.corners) > 1.7 * side_of(tile.corners)):
-                tile = whole._replace(corners=whole.corners - _BORDER)
+            if whole and (not tile or whole.side > 1.7 * tile.side):
+                tile = replace(whole, corners=whole.corners - _BORDER)
     if tile is None:
         return guessed_face(UNIT_SQUARE * np.array(frame.colour.shape[1::-1], np.float32) - 0.5)
     return _by_outlines([tile]).faces[0]
@@ -45,7 +46,7 @@ def _only_tile(frame: Frame) -> Face:
 
 def _largest_tile(frame: Frame) -> Face | None:
     tiles = [face for face in find_faces(frame) if face.is_tile]
-    return max(tiles, key=lambda face: side_of(face.corners) * (1 + face.has_tooth), default=None)
+    return max(tiles, key=lambda face: face.side * (1 + face.has_tooth), default=None)
 
 
 def _by_outlines(faces: list[Face]) -> Code:

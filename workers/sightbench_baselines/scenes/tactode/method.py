@@ -1,4 +1,3 @@
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 from typing import Any
@@ -6,12 +5,13 @@ from typing import Any
 import cv2
 import numpy as np
 
-from sightbench_baselines.interface import Example, Image
+from sightbench_baselines.interface import Classifier, Example, Image
 from sightbench_baselines.parameters import SideOrZero, checked
-from sightbench_baselines.scenes.crops import Crop, label_of, make_classifier
+from sightbench_baselines.registry import make
+from sightbench_baselines.scenes.crops import Crop, Quota, label_of
 from sightbench_baselines.scenes.tactode.face import Face
 from sightbench_baselines.scenes.tactode.finding import find_faces
-from sightbench_baselines.scenes.tactode.frame import Frame, side_of
+from sightbench_baselines.scenes.tactode.frame import Frame
 from sightbench_baselines.scenes.tactode.layout import assemble, with_lost_tiles
 from sightbench_baselines.scenes.tactode.lessons import labelled_faces, labels_of
 from sightbench_baselines.scenes.tactode.teeth import TeethDetector, describe_sides, upright
@@ -29,28 +29,31 @@ class Method:
         self._shakes = classifier == "hog-svm"
         if self._shakes:
             params = {"c": _PAPERS_C * _PAPERS_VIEWS / _VIEWS} | params
-        self._classifier = make_classifier(classifier, params)
+        self._classifier: Classifier = make(classifier, **params)
         self._size = crop or (64 if self._shakes else 224)
         self._teeth: TeethDetector | None = None
 
     def fit(self, examples: Sequence[Example]) -> None:
-        shown = Counter(label for example in examples for label in labels_of(example))
-        views: defaultdict[str, list[list[Image]]] = defaultdict(list)  # By class and tile.
+        quota = Quota((label for example in examples for label in labels_of(example)), _VIEWS)
+        views: dict[str, list[list[Image]]] = {label: [] for label in quota.totals}  # By tile.
         random, sides, teeth = np.random.default_rng(0), [], []
         for example in examples:
-            if all(len(views[label]) >= _VIEWS for label in labels_of(example)):
+            quota.meet(labels := labels_of(example))
+            if not any(map(quota.wants, labels)):
                 continue
             frame, tiles = labelled_faces(example)
             for face, label in tiles:
-                if len(views[label]) < _VIEWS:
-                    count = -(-_VIEWS // shown[label]) if self._shakes else 1
-                    views[label].append(list(islice(self._views(frame, face, random), count)))
-            if outlined := [face for face, _ in tiles if face.merit]:
-                sides += list(describe_sides(frame, outlined))
-                teeth += [face.teeth for face in outlined]
-        if lost := sorted(label for label in shown if not views[label]):
+                if not quota.wants(label):
+                    continue
+                quota.take(label)
+                count = -(-_VIEWS // quota.totals[label]) if self._shakes else 1
+                views[label].append(list(islice(self._views(frame, face, random), count)))
+                if face.merit:  # Else it was guessed, and has no outline to learn teeth from.
+                    sides.append(describe_sides(frame, [face])[0])
+                    teeth.append(face.teeth)
+        if lost := sorted(label for label in views if not views[label]):
             print(f"No tile was found of: {', '.join(lost)}.")
-        if crops := [Crop(each, label) for label in shown for each in self._evened(views[label])]:
+        if crops := [Crop(each, label) for label in views for each in self._evened(views[label])]:
             self._classifier.fit(crops)
             self._teeth = TeethDetector(np.array(sides), np.array(teeth))
 
@@ -68,7 +71,7 @@ class Method:
         """The face as it was found, and then as other photos might have found it."""
         yield frame.square(face.corners, self._size)
         while True:
-            shaken = face.corners + random.normal(0, 0.018 * side_of(face.corners), (4, 2))
+            shaken = face.corners + random.normal(0, 0.018 * face.side, (4, 2))
             square = frame.square(shaken.astype(np.float32), self._size)
             across, down = random.uniform(0.1, self._size / 35, 2)
             light = 1 - 0.5 * random.random() * random.random((3, 3), np.float32)

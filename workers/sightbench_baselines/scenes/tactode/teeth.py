@@ -3,6 +3,7 @@ teeth to the right.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -50,15 +51,18 @@ class TeethDetector:
 
 
 def upright(code: Code, teeth: Vector) -> Code:
+    by_side = teeth.T.tolist()
+
     def rules_kept(turns: int) -> float:
-        top, right, bottom, left = teeth[:, (np.arange(4) + turns) % 4].T
+        top, right, bottom, left = (by_side[(side + turns) % 4] for side in range(4))
         turned = Code([], code.places).turned(turns)
-        column = [row[0] for row in turned.rows()]
-        jumps = (abs(np.diff(turned.places[column, 0])) > 0.6).sum()
-        stray = top.sum() + left.sum() + bottom.sum() - bottom[column].sum()
+        column, xs = [row[0] for row in turned.rows()], turned.places[:, 0].tolist()
+        jumps = sum(abs(xs[above] - xs[below]) > 0.6 for above, below in pairwise(column))
+        in_column = sum(bottom[index] for index in column)
+        stray = sum(top) + sum(left) + sum(bottom) - in_column
         # A column on its side looks like a row, so teeth below count for more. One tile alone
         # may be of either kind, and stays as it was photographed.
         sideways = 0.75 if len(teeth) > 1 else 1 + 9 * (turns == 0)
-        return float(bottom[column].sum() + sideways * right.sum() - 2 * stray - 2 * jumps)
+        return float(in_column + sideways * sum(right) - 2 * stray - 2 * jumps)
 
     return code.turned(max(range(4), key=rules_kept))

@@ -34,7 +34,7 @@ def kill_the_method(deployment, target):
     send(target.method, SIGKILL)
 
 
-def kill_a_pool_child(deployment, target):
+def kill_a_worker_process(deployment, target):
     _kill(target.consumer)
 
 
@@ -49,7 +49,7 @@ def kill_the_web_server(deployment, target):
         _kill(deployment.below("site", "gunicorn")[0])
 
 
-def restart_postgresql(deployment, target):
+def restart_the_database(deployment, target):
     deployment.postgres.stop()
     time.sleep(2)
     deployment.postgres.start()
@@ -62,7 +62,7 @@ def empty_the_broker(deployment, target):
         message.unlink(missing_ok=True)
 
 
-def restart_redis(deployment, target):
+def restart_the_broker(deployment, target):
     deployment.redis.stop()
     time.sleep(2)
     deployment.redis.start()
@@ -96,7 +96,7 @@ def _kill_and_start_again(deployment, part):
 
 
 EMBEDDED = (
-    *(kill_the_method, kill_a_pool_child, kill_a_whole_worker, kill_the_web_server),
+    *(kill_the_method, kill_a_worker_process, kill_a_whole_worker, kill_the_web_server),
     *(empty_the_broker, freeze_a_worker),
 )
-PRODUCTION = (*EMBEDDED, restart_postgresql, restart_redis)
+PRODUCTION = (*EMBEDDED, restart_the_database, restart_the_broker)

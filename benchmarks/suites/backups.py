@@ -1,45 +1,51 @@
-"""Storing, backing up and restoring many small files, at two sizes."""
+"""A site with 44,000 files of 8 KB is backed up and restored through the command line. Each file is
+checked against its hash and synced to the disk.
+"""
 
 import subprocess
+from functools import partial
 from random import Random
 
 from benchmarks.figures import Figure, seconds
 from sightbench.startup import open_site
 from tests.support.site import Site
 
+FILES = 44_000
+
 
 def measure(folder):
     open_site()
+    site = Site(folder / "home")
+
+    def shell(script):
+        return seconds(partial(subprocess.check_call, script, shell=True, cwd=folder))
+
+    _add_files(range(FILES // 10))
+    tenth = seconds(partial(site.run, "backup", folder / "tenth"))
+    _add_files(range(FILES // 10, FILES))
+    copying = "`cp -r` and `sync`, which check no hash", shell("cp -r home copy && sync -f copy")
+    first, second = (seconds(partial(site.run, "backup", folder / "saved")) for _ in range(2))
+    yield Figure("A first backup", first, "s", *copying)
+    yield Figure("The same", first, "s", "a tenth of the files", tenth, "0.1x")
+    yield Figure("A second backup, which checks the first", second, "s", *copying)
+    restored = Site(folder / "restored")
+    restored.run("migrate")
+    yield Figure(
+        "A restore", seconds(partial(restored.run, "restore", folder / "saved")), "s", *copying
+    )
+    checking = seconds(partial(restored.run, "doctor", "--files"))
+    hashing = shell("find restored/files -type f -exec sha256sum {} + > sums")
+    yield Figure("`doctor --files`", checking, "s", "`sha256sum` of each file", hashing)
+
+
+def _add_files(numbers):
     from sightbench import blobs
     from sightbench.datasets.versions import add_samples
     from sightbench.scoring.samples import Sample
 
-    site, random, samples = Site(folder / "home"), Random(0), []
-
-    def grow_to(count):
-        for number in range(len(samples), count):
-            digest = blobs.stage(random.randbytes(8000))
-            samples.append(Sample(f"{number}.png", digest, digest[:32], 64, 64, str(number % 100)))
-        blobs.settle([sample.file for sample in samples])
-
-    for count in (4_400, 44_000):
-        added = count - len(samples)
-        storing = seconds(lambda: grow_to(count))  # noqa: B023
-        yield Figure(f"Storing {added:,} files of 8 KB durably", 1000 * storing / added, "ms each")
-        add_samples("noise", samples)
-        yield from _figures(site, folder / str(count), f"{count:,} files")
-
-
-def _figures(site, folder, size):
-    folder.mkdir()
-    copy = 'cp -r "$0" "$1" && sync --file-system "$1"'
-    copying = seconds(lambda: subprocess.run(["sh", "-c", copy, site.home, folder / "copy"]))
-    unchecked = ("cp -r and sync, which check no hash", copying)
-    for what in ("First", "Second"):
-        backing_up = seconds(lambda: site.run("backup", folder / "saved"))
-        yield Figure(f"{what} backup of {size}", backing_up, "s", *unchecked)
-    restored = Site(folder / "restored")
-    restoring = seconds(lambda: restored.run("restore", folder / "saved"))
-    yield Figure(f"Restore of {size}", restoring, "s", *unchecked)
-    restored.run("doctor", "--files")
-    yield Figure(f"Collection among {size}", seconds(lambda: site.run("collect")), "s")
+    random = Random(numbers.start)
+    digests = [blobs.stage(random.randbytes(8000)) for _ in numbers]
+    blobs.settle(digests)
+    add_samples(
+        "noise", [Sample(f"{each}.png", each, each[:32], 64, 64, each[0]) for each in digests]
+    )

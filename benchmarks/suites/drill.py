@@ -1,17 +1,21 @@
-"""The fault drill: 200 submissions to two workers, on PostgreSQL and Redis with default leases."""
+"""200 submissions go to two workers, on PostgreSQL and Redis with the default leases, while each
+fault strikes once at a seeded moment. A time runs until the jobs that it hit are done.
+"""
 
 from benchmarks.drill import run_drill
 from benchmarks.figures import Figure
 from tests.support.deployment import production
 
+SUBMISSIONS = 200
+
 
 def measure(folder):
     with production(folder) as deployment:
-        outcome = run_drill(deployment, submissions=200, rounds=2, seed=1)
+        outcome = run_drill(deployment, SUBMISSIONS, seed=1)
     assert not outcome.complaints, outcome.complaints
-    right = "Submissions with one result, the right answers and the right quota"
-    yield Figure(right, outcome.accepted, "of 200", target="200")
-    yield Figure("Checks and runs that were tried again", outcome.retried, "jobs")
-    for fault in sorted(dict(outcome.resumed_s)):
-        worst = max(seconds for each, seconds in outcome.resumed_s if each == fault)
-        yield Figure(f"From '{fault}' until the jobs it hit are done", worst, "s", target="60 s")
+    what = (
+        f"With one result, the right answers and the right quota, after {outcome.retried} retries"
+    )
+    yield Figure(what, outcome.accepted, "submissions", "sent", SUBMISSIONS, "all")
+    for fault, seconds in sorted(outcome.resumed_s.items()):
+        yield Figure(fault, seconds, "s", "no fault", outcome.undisturbed_s, "under 60 s")

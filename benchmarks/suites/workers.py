@@ -1,12 +1,14 @@
-"""How fast workers empty a queue, on PostgreSQL and Redis."""
+"""Workers empty a queue, on PostgreSQL and Redis. A small submission is uploaded through the API,
+checked, and judged on two folds of six pictures.
+"""
 
-import time
+from functools import partial
 
 from benchmarks.drill.contest import Contest
-from benchmarks.figures import Figure
+from benchmarks.figures import Figure, seconds
 from tests.support.deployment import production
 
-SUBMISSIONS = 60
+SUBMISSIONS = 30
 RUNS = 8
 QUEUE_RUNS = """
 from django.db import transaction
@@ -34,13 +36,15 @@ def measure(folder):
             contest.wait_until_idle()
             return float(contest.shell(SPAN.format(count=count)))
 
-        started = time.perf_counter()
-        for number in range(SUBMISSIONS):
-            contest.upload(number, shift=number)
-        contest.wait_until_idle()
-        rate = SUBMISSIONS * 60 / (time.perf_counter() - started)
-        what = "Small submissions through one worker: upload, check and two folds"
-        yield Figure(what, rate, "a minute", target="60 a minute")
+        def submit_all():
+            for number in range(SUBMISSIONS):
+                contest.upload(number, shift=number)
+            contest.wait_until_idle()
+
+        each = seconds(submit_all) / SUBMISSIONS
+        here = seconds(partial(deployment.site.run, "evaluate", "tiny", contest.method), 3)
+        what = f"Each of {SUBMISSIONS} small submissions, through one worker"
+        yield Figure(what, each, "s", "`sightbench evaluate` of it", here, "under 1 s")
 
         alone = [seconds_for_runs(count) for count in (RUNS, 1)]
         deployment.start_service("worker", "worker-2")

@@ -1,3 +1,4 @@
+import gc
 import os
 from importlib import import_module
 
@@ -8,3 +9,4 @@ application = get_wsgi_application()
 # The first page and the first upload should not wait for these.
 for module in ("sightbench.urls", "sightbench.celery"):
     import_module(module)
+gc.freeze()  # Or now and then a request would wait while all modules are searched for garbage.

@@ -13,6 +13,7 @@ import numpy as np
 from django.conf import settings
 from msgspec.structs import replace
 
+from benchmarks.large_site import WHOLE
 from sightbench.startup import open_site
 
 open_site()
@@ -30,7 +31,6 @@ from tests.access.world import add_people, build_world  # noqa: E402
 from tests.scenes.scene_boards import answered_run, careless_boxes, careless_rows  # noqa: E402
 from tests.support.rankings import crowd  # noqa: E402
 
-WHOLE = {"images": 110_250, "classes": 1_000, "frames": 12_000, "runs": 10_000, "teams": 1_000}
 _SIDE = 16
 
 

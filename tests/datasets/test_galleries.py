@@ -56,3 +56,10 @@ def test_a_crop_is_cut_from_the_right_place_of_a_reduced_picture(db, tmp_path):
     sample = import_dataset(tmp_path, "d").samples[0]
     crop = load_reduced(replace(sample, crop=(800, 320, 2000, 1120)), 256)
     assert (crop.shape, crop.min()) == ((200, 300, 3), 255)
+
+
+def test_numbers_are_listed_by_size_and_clips_are_no_default_columns():
+    values = ["0.05", "0.1", "2", "16"]
+    attributes = [{"resolution": value, "clip": value} for value in reversed(values)]
+    gallery = Gallery([Sample("", "", "", 1, 1, "a", attributes=each) for each in attributes])
+    assert (list(gallery.attributes["resolution"]), gallery.count_table().by) == (values, "role")

@@ -89,3 +89,31 @@ def test_notes_in_class_folders_are_no_tactode_codes(read_files):
 def test_labels_in_an_unknown_format_do_not_make_a_class_called_images(read_files):
     with pytest.raises(Refusal, match=r"labels\.xlsx is in no known format"):
         read_files(pictures("images/1.png") | {"labels.xlsx": b"PK"})
+
+
+@pytest.mark.parametrize("folder", ["", "images/", "set/labelled/", "train/"])
+def test_file_names_give_classes_where_no_folder_does(read_files, folder):
+    names = {
+        "cat_1.png": "cat",
+        "cat (2).png": "cat",
+        "red fox.10.png": "red fox",
+        "IMG_7.png": None,
+    }
+    reading = read_files(pictures(*(folder + name for name in names)))
+    assert by_path(reading, "label") == names
+
+
+@pytest.mark.parametrize(
+    ("paths", "role", "classes"),
+    [
+        (["cat/tom_1.png", "cat/tom_2.png", "dog/rex_1.png"], None, ["cat", "dog"]),
+        (["r_10.png", "r_47.png", "c_1.png"], "template", ["c_1", "r_10", "r_47"]),
+    ],
+)
+def test_class_folders_and_templates_keep_their_names(read_files, paths, role, classes):
+    assert class_names(read_files(pictures(*paths), role=role).samples) == classes
+
+
+def test_a_last_field_leaves_out_the_suffix(read_files):
+    reading = read_files(pictures("ann/v1.2.png", "bo/v1.2.PNG"), pattern="{technician}/{label}")
+    assert class_names(reading.samples) == ["v1.2"]

@@ -12,7 +12,7 @@ from tests.imports.sources import boxes, read
     [
         ("aloi-fragment", "aloi", 85, 0, 2),
         ("bottlecaps-yolo", "yolo", 32, 207, 3),
-        ("dark-objects", "folders", 35, 0, 3),
+        ("dark-objects", "names", 35, 0, 5),
         ("image-oddities", "folders", 34, 0, 4),
         ("iotkits-coco", "coco", 112, 118, None),
         ("microcontrollers-voc", "voc", 149, 177, 4),

@@ -10,7 +10,7 @@ from sightbench.datasets.importing import import_dataset
 from sightbench.datasets.models import Dataset
 from sightbench.datasets.secrecy import visible_samples
 from sightbench.transfers.models import Upload
-from tests.imports.sources import pictures, zipped
+from tests.imports.sources import pictures, sliding_tile, write_video, zipped
 
 FILES = pictures("ann/items/1.png", "ann/<b>/1.png", "bo/items/1.png") | {"bo/items/2.png": b""}
 JSON = {"content_type": "application/json"}
@@ -102,3 +102,33 @@ def test_test_images_added_behind_a_hidden_board_are_withheld(send, work, folder
     work()
     assert dataset.latest.image_count == 5
     assert [each.role for each in visible_samples(dataset.latest, people.researcher)] == ["train"]
+
+
+@pytest.mark.parametrize(
+    ("url", "field"),
+    [
+        ("/api/imports/", {"attributes.technician": "ana"}),
+        ("/imports/new/", {"attributes": " technician = ana,"}),
+    ],
+)
+def test_one_technicians_upload_is_given_their_name(client, send, work, url, field):
+    send(url, **field)
+    work()
+    upload = Upload.objects.get()
+    assert {each.attributes["technician"] for each in upload.samples} == {"ana"}
+    assert 'value="technician=ana"' in client.get(upload.get_absolute_url()).text
+
+
+@pytest.mark.parametrize(("names", "suggests"), [(["dial", "lever"], True), (["v1", "v2"], False)])
+def test_folders_of_the_same_videos_may_be_technicians(
+    client, send, work, tmp_path, names, suggests
+):
+    video = write_video(tmp_path / "v.avi", sliding_tile(1)[0]).read_bytes()
+    send(content=zipped({f"{who}/{name}.avi": video for who in ("ana", "bo") for name in names}))
+    work()
+    page = Upload.objects.get().get_absolute_url()
+    assert ("Read as {technician}/{label}" in client.get(page).text) == suggests
+    client.post(f"{page}pattern/", {"pattern": "{technician}/{label}"})
+    work()
+    preview = client.get(f"/api{page}").json()["preview"]
+    assert (list(preview["classes"]), preview["suggested_pattern"]) == (names, None)

@@ -103,4 +103,6 @@ def _suiting(gallery: Gallery) -> dict[str, str]:
         return likely | {"protocol": "roles", "train_role": train_role}
     if "technician" in gallery.attributes:
         return likely | {"protocol": "regime-a"}
+    if 1 < len(gallery.attributes.get("group", ())) <= 10:
+        return likely | {"protocol": "regime-a", "by": "group"}
     return likely | {"protocol": "spaced" if "angle" in gallery.attributes else "k-fold"}

@@ -1,5 +1,6 @@
 """Samples with the indexes that make filtering and counting them quick."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from sightbench.scoring.samples import Sample
 
 Index = dict[str, list[Sample]]
 NO_ROLE = "none"
+_DECIMAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 
 
 @dataclass(frozen=True)
@@ -117,8 +119,12 @@ class Gallery:
         """What a count table can have as columns, the likeliest first."""
         few = {name: index for name, index in self.attributes.items() if len(index) <= 100}
         few["role"] = self.roles
-        order = sorted(few, key=lambda n: (n != "technician", len(few[n]) < 2, n != "role", n))
-        return {name: few[name] for name in order}
+
+        def unlikeliness(name: str) -> tuple[bool, bool, bool, str]:
+            says_little = len(few[name]) < 2 or name in ("clip", "resolution")
+            return name != "technician", says_little, name != "role", name
+
+        return {name: few[name] for name in sorted(few, key=unlikeliness)}
 
     def count_table(self, by: str = "") -> CountTable:
         by = by or next(iter(self.groupings))
@@ -140,4 +146,7 @@ def _index(entries: Iterable[tuple[str, Sample]]) -> Index:
     found: defaultdict[str, list[Sample]] = defaultdict(list)
     for key, sample in entries:
         found[key].append(sample)
-    return {key: found[key] for key in sorted(found, key=natural)}
+    keys = sorted(found, key=natural)
+    if all(_DECIMAL.fullmatch(key) for key in keys):  # Or 0.1 would come before 0.05.
+        keys.sort(key=float)
+    return {key: found[key] for key in keys}

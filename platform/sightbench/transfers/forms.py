@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from typing import Any
 
 from django import forms
@@ -16,6 +17,15 @@ ANNOTATIONS = {
 }
 
 
+class AttributesField(forms.CharField):
+    def prepare_value(self, value: Any) -> Any:
+        return ", ".join(map("=".join, value.items())) if isinstance(value, dict) else value
+
+    def clean(self, value: Any) -> dict[str, str]:
+        pairs = (pair.partition("=") for pair in super().clean(value).split(",") if pair.strip())
+        return {name.strip(): text.strip() for name, _, text in pairs}
+
+
 class OptionsForm(forms.Form):
     format = forms.ChoiceField(
         choices=[("", "Detect it"), *((name, each.title) for name, each in FORMATS.items())],
@@ -30,6 +40,9 @@ class OptionsForm(forms.Form):
     role = forms.ChoiceField(
         choices=[("", "As the source says"), *((role, role) for role in ROLES)], required=False
     )
+    attributes = AttributesField(
+        max_length=1000, required=False, help_text="For every image, as technician=ana, site=lab."
+    )
     fps = forms.FloatField(label="Frames per second", initial=Options.fps, required=False)
     annotate = forms.ChoiceField(label="Automatic boxes", choices=ANNOTATIONS, required=False)
     crop = forms.BooleanField(label="Keep only the boxed part of each frame", required=False)
@@ -39,7 +52,7 @@ class OptionsForm(forms.Form):
         self.label_suffix = ""
 
     def clean(self) -> dict[str, Any]:
-        defaults = {name: getattr(Options, name) for name in OptionsForm.base_fields}
+        defaults = asdict(Options())
         return {
             name: defaults.get(name, value) if value in ("", None) else value
             for name, value in self.cleaned_data.items()

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from sightbench.accounts.models import User
 from sightbench.datasets import manifests
-from sightbench.datasets.formats.listing import Options
+from sightbench.datasets.import_options import Options
 from sightbench.datasets.models import Version
 from sightbench.fields import NAME_LENGTH, BlobField
 from sightbench.jobs.models import Job

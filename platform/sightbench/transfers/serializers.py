@@ -25,6 +25,11 @@ class ImportOptionsSerializer(serializers.Serializer[Any]):
     format = serializers.CharField(required=False, allow_null=True, help_text=", ".join(FORMATS))
     pattern = serializers.CharField(max_length=255, required=False, allow_null=True)
     role = serializers.CharField(required=False, allow_null=True, help_text=", ".join(ROLES))
+    attributes = serializers.DictField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="For every image. In a form, as `attributes.technician=ana`.",
+    )
     fps = serializers.FloatField(required=False, help_text="Frames to take per second of video.")
     annotate = serializers.ChoiceField(list(ANNOTATIONS), required=False)
     crop = serializers.BooleanField(required=False)
@@ -53,6 +58,7 @@ class ImportPreviewSerializer(serializers.Serializer[Any]):
     classes = _counts()
     roles = _counts()
     attributes = serializers.DictField(child=_counts())
+    suggested_pattern = serializers.CharField(allow_null=True)
 
 
 class ImportSerializer(serializers.ModelSerializer[Upload]):

@@ -14,6 +14,7 @@ from sightbench.accounts.models import User
 from sightbench.datasets import manifests
 from sightbench.datasets.formats import checked
 from sightbench.datasets.formats.listing import Options
+from sightbench.datasets.formats.video import likelier_pattern
 from sightbench.datasets.galleries import Gallery
 from sightbench.datasets.importing import read_source, require_samples
 from sightbench.datasets.summaries import attribute_counts, counts
@@ -93,12 +94,14 @@ def perform(upload: Upload, lease: Lease) -> None:
 def preview(upload: Upload) -> dict[str, Any]:
     """What confirming would import."""
     gallery = Gallery(upload.kept)
+    may_misread = upload.format == "video" and not upload.chosen.pattern
     return {
         "images": len(gallery.samples),
         "objects": gallery.box_count,
         "classes": counts(gallery.classes),
         "roles": {role: len(gallery.roles[role]) for role in ROLES if role in gallery.roles},
         "attributes": attribute_counts(gallery),
+        "suggested_pattern": likelier_pattern(upload.samples) if may_misread else None,
     }
 
 

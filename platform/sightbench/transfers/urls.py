@@ -13,7 +13,7 @@ urlpatterns = [
             {"action": action},
             name=f"import-{action}",
         )
-        for action in ("options", "box", "review", "discard")
+        for action in ("options", "pattern", "box", "review", "discard")
     ),
     path("datasets/<str:name>/export/", views.export_page, name="dataset-export"),
 ]

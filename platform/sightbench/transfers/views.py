@@ -79,6 +79,8 @@ def change_import(request: HttpRequest, number: int, action: str) -> HttpRespons
         if options["annotate"] not in ("track", upload.chosen.annotate):
             options["first_boxes"] = {}
         uploads.read_again(upload, **options)
+    elif action == "pattern":
+        uploads.read_again(upload, pattern=cleaned(OptionsForm(given))["pattern"])
     elif action == "box":
         video, *box = cleaned(FirstBoxForm(given)).values()
         boxes = upload.chosen.first_boxes | {video: tuple(box)}

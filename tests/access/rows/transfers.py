@@ -34,6 +34,7 @@ ROWS = [
     Row(previewed("/imports/{}/"), MAINTAINER),
     Row(previewed("/imports/{}/{}.jpg"), MAINTAINER),
     Row(previewed("/imports/{}/options/"), MAINTAINER, "post", {"role": "test"}),
+    Row(previewed("/imports/{}/pattern/"), MAINTAINER, "post", {"pattern": "{label}/*"}),
     Row(previewed("/imports/{}/box/"), MAINTAINER, "post", BOX),
     Row(previewed("/imports/{}/review/"), MAINTAINER, "post", {"confirm": ""}),
     Row(previewed("/imports/{}/discard/"), MAINTAINER, "post"),

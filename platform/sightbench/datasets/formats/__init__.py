@@ -9,6 +9,7 @@ from sightbench.datasets.formats import (
     coco,
     coil,
     exported,
+    file_names,
     manifest,
     oxford,
     pattern,
@@ -34,6 +35,7 @@ class Format(NamedTuple):
 FORMATS = {
     "folders": Format("Class folders", class_folders.read, class_folders.claims, 0),
     "pattern": Format("A pattern of paths", pattern.read, lambda source: False, 0),
+    "names": Format("Classes in file names", file_names.read, file_names.claims, 1),
     "coco": Format("COCO", coco.read, coco.claims, 2),
     "voc": Format("Pascal VOC", voc.read, voc.claims, 2),
     "yolo": Format("YOLO", yolo.read, yolo.claims, 2),
@@ -79,6 +81,7 @@ def read(source: Source, options: Options, progress: Progress) -> tuple[str, Lis
     splits.give_roles(listing.entries)
     for entry in listing.entries:
         entry.role = options.role or entry.role
+        entry.attributes |= options.attributes
     _name_the_rest(source, listing, FORMATS[names[0]].title)
     return names[0], listing
 

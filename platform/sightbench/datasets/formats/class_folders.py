@@ -1,15 +1,16 @@
 """`[ROLE/][GROUP/]CLASS/image`: the folder that holds an image names its class."""
 
 from collections.abc import Iterator
-from posixpath import splitext
 
-from sightbench.datasets.formats.listing import Entry, Listing, Options, enclosing_folders
+from sightbench.datasets.formats.listing import Entry, Listing, Options, enclosing_folders, stem
 from sightbench.datasets.formats.splits import split_named, split_of_folders
 from sightbench.datasets.sources import IMAGES, TABLES, Source
 from sightbench.errors import Refusal
 
-_NO_CLASSES = {"images", "image", "img", "imgs", "jpegimages", "photos", "pictures"}
-_LABEL_FILES = (*TABLES, ".json", ".jsonl", ".ods", ".xls", ".xlsx", ".xml")
+NO_CLASSES = {
+    *("images", "image", "img", "imgs", "jpegimages", "photos", "pictures", "labelled", "labeled")
+}
+LABEL_FILES = (*TABLES, ".json", ".jsonl", ".ods", ".xls", ".xlsx", ".xml")
 
 
 def claims(source: Source) -> bool:
@@ -20,13 +21,13 @@ def read(source: Source, options: Options) -> Listing:
     files, listing = source.ending(*IMAGES), Listing()
     for entry in labelled(files, _wrapping(files)):
         if entry.label is None and (options.role or entry.split) == "template":
-            entry.label = splitext(entry.file.rpartition("/")[2])[0]
+            entry.label = stem(entry.file)
         if entry.label is None:
             listing.skip(entry.file, "It lies in no class folder. A pattern can read its name.")
         else:
             listing.entries.append(entry)
     labels = {(entry.label or "").lower() for entry in listing.entries}
-    if labels <= _NO_CLASSES and not options.format and (unread := source.ending(*_LABEL_FILES)):
+    if labels <= NO_CLASSES and not options.format and (unread := source.ending(*LABEL_FILES)):
         raise Refusal(
             f"The folders name no classes, and {unread[0]} is in no known format. "
             "Labels can be CSV, COCO, Pascal VOC or YOLO."

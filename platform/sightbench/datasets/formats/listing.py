@@ -1,40 +1,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from posixpath import splitext
 
-from sightbench.errors import Refusal, unknown
-from sightbench.scoring.samples import ROLES, Box, Object, Role
-
-Annotation = Literal["none", "segment", "track"]
-
-
-@dataclass(frozen=True)
-class Options:
-    """What the user says about a source."""
-
-    format: str | None = None
-    pattern: str | None = None
-    role: Role | None = None
-    # For videos only:
-    fps: float = 2.0
-    annotate: Annotation = "none"
-    crop: bool = False
-    first_boxes: dict[str, Box] = field(default_factory=dict)  # To track: by video, or "" for all.
-
-    def __post_init__(self) -> None:
-        if self.role not in (None, *ROLES):
-            raise unknown("role", str(self.role), ROLES)
-        for video, box in self.first_boxes.items():
-            if "\0" in video or not (0 <= box[0] < box[2] < 1e6 and 0 <= box[1] < box[3] < 1e6):
-                raise Refusal(f"{box} is no box: give left, top, right and bottom, in pixels.")
-        if not 0 < self.fps <= 1000:
-            raise Refusal(f"Frames per second must be above 0 and at most 1,000, not {self.fps}.")
-        if self.crop and not self.finds_objects:
-            raise Refusal("Cropping needs the object found. Annotate by `segment` or `track`.")
-
-    @property
-    def finds_objects(self) -> bool:
-        return self.annotate != "none" or bool(self.first_boxes)
+from sightbench.datasets.import_options import Options as Options
+from sightbench.scoring.samples import Object, Role
 
 
 @dataclass(slots=True)
@@ -65,6 +34,10 @@ class Listing:
         # PostgreSQL stores no NUL, and annotations can hold anything.
         path, reason = (text.replace("\0", " ")[:1000] for text in (path, reason))
         self.skipped.append({"path": path, "reason": reason})
+
+
+def stem(path: str) -> str:
+    return splitext(path.rpartition("/")[2])[0]
 
 
 def enclosing_folders(paths: list[str]) -> list[str]:

@@ -42,9 +42,8 @@ def apply(pattern: str, listing: Listing) -> None:
 def _describe(entry: Entry, fields: dict[str, str]) -> None:
     if "role" in fields:
         entry.split = split_named(fields.pop("role"))
-    if (
-        "clip" in fields
-    ):  # Every class has its clip 1, so what stands before it is part of its name.
+    if "clip" in fields:
+        # Every class has its clip 1, so what stands before it is part of its name.
         fields["clip"] = "/".join(list(fields.values())[: list(fields).index("clip") + 1])
     entry.label = fields.pop("label", entry.label)
     entry.attributes |= fields
@@ -67,7 +66,8 @@ def compiled(pattern: str) -> re.Pattern[str]:
         re.escape(piece) if at % 2 == 0 else _WILDCARDS.get(piece, f"(?P<{piece[1:-1]}>[^/]+?)")
         for at, piece in enumerate(pieces)
     )
+    suffix = r"\.[^./]+" if pattern.endswith("}") else ""  # It is no part of a last field.
     try:
-        return re.compile(expression, re.IGNORECASE)
+        return re.compile(expression + suffix, re.IGNORECASE)
     except re.error as error:
         raise Refusal(f"The pattern {pattern} cannot be used: {error.msg}.") from None

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import ElementTree
 
 from sightbench.datasets.formats.finding import ImageFinder
-from sightbench.datasets.formats.listing import Entry, Listing, Options, wrapping
+from sightbench.datasets.formats.listing import Entry, Listing, Options, stem, wrapping
 from sightbench.datasets.formats.splits import split_named, split_of_folders
 from sightbench.datasets.sources import Source
 from sightbench.errors import Refusal
@@ -35,7 +35,7 @@ def read(source: Source, options: Options) -> Listing:
             continue
         with suppress(Refusal):
             entry.drawn_on = _number(root, "size/width"), _number(root, "size/height")
-        entry.split = image_sets.get(_stem(path)) or split_of_folders(file)
+        entry.split = image_sets.get(stem(path)) or split_of_folders(file)
         seen.add(file)
         listing.entries.append(entry)
     return listing
@@ -54,8 +54,8 @@ def _image(finder: ImageFinder, path: str, root: Element) -> str:
     with suppress(Refusal):
         return finder.find(splitext(path)[0], path)
     with suppress(Refusal):
-        return finder.find(_stem(path), path)
-    return finder.find(root.findtext("filename", "").strip() or _stem(path), path)
+        return finder.find(stem(path), path)
+    return finder.find(root.findtext("filename", "").strip() or stem(path), path)
 
 
 def _object(element: Element) -> Object:
@@ -77,10 +77,6 @@ def _image_sets(source: Source) -> dict[str, str]:
     splits: dict[str, str] = {}
     # In this order, trainval.txt comes before val.txt, which says more.
     for path in source.ending(".txt"):
-        if "imagesets/main/" in path.lower() and (split := split_named(_stem(path))):
+        if "imagesets/main/" in path.lower() and (split := split_named(stem(path))):
             splits |= dict.fromkeys(map(str.strip, source.text(path).splitlines()), split)
     return splits
-
-
-def _stem(path: str) -> str:
-    return splitext(path.rpartition("/")[2])[0]

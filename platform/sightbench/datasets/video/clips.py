@@ -10,7 +10,7 @@ from posixpath import splitext
 import cv2
 
 from sightbench import blobs, limits
-from sightbench.datasets.formats.listing import Entry, Listing, Options
+from sightbench.datasets.formats.listing import Entry, Listing, Options, stem
 from sightbench.datasets.pixels import Pixels
 from sightbench.datasets.sources import File, Source
 from sightbench.datasets.video.frames import Frame, Video, open_video
@@ -74,8 +74,7 @@ class _Clip:
     def _begin(self, opened: Video, first: Pixels, tracks: bool) -> None:
         video = self._video
         # Cameras reuse names, so the content is part of a clip's name.
-        stem = splitext(video.path.rpartition("/")[2])[0]
-        self._name = video.attributes.get("clip") or f"{stem[:200]}-{opened.digest[:8]}"
+        self._name = video.attributes.get("clip") or f"{stem(video.path)[:200]}-{opened.digest[:8]}"
         cover = Entry(self._store(f"{video.file}/first", first), video.path)
         self._listing.covers.append(replace(cover, attributes={"clip": self._name}))
         if tracks:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from posixpath import splitext
 from typing import NamedTuple
 
 import msgspec
@@ -12,6 +11,7 @@ from sightbench.accounts.roles import Viewer
 from sightbench.boards.models import Board, Edition
 from sightbench.boards.secrecy import shows_details
 from sightbench.datasets.formats import exported
+from sightbench.datasets.formats.listing import stem
 from sightbench.datasets.models import Dataset
 from sightbench.datasets.secrecy import visible_samples
 from sightbench.errors import Refusal, look_up
@@ -83,8 +83,8 @@ class Export:
                             folder_names[folder, part] = names.take(part, folder)
                         folder += f"{folder_names[folder, part]}/"
                     # Many tools know an image by its name alone, so no two share one.
-                    stem = names.take(splitext(sample.path.rpartition("/")[2])[0], "*")
-                    yield f"{folder}{stem}{suffix}", content, sample
+                    name = names.take(stem(sample.path), "*")
+                    yield f"{folder}{name}{suffix}", content, sample
 
 
 def _load(sample: Sample) -> tuple[str, bytes]:

@@ -1,6 +1,6 @@
-from pathlib import PurePosixPath
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from sightbench.datasets.formats.listing import stem
 from sightbench.scoring.samples import ROLES, Sample
 from sightbench.transfers.exports.contents import Contents, Files, boxes, lines, number
 
@@ -10,7 +10,7 @@ def folder(sample: Sample) -> list[str]:
 
 
 def write(contents: Contents) -> Files:
-    stems = {file: PurePosixPath(file).stem for file in contents.samples}
+    stems = {file: stem(file) for file in contents.samples}
     for file, sample in contents.samples.items():
         yield f"Annotations/{stems[file]}.xml", _annotation(file, sample)
     sets = {

@@ -2,6 +2,8 @@ import click
 
 from sightbench.cli.options import json_option, open_site, report
 
+_TEXTS = ("description", "licence", "citation")
+
 
 @click.command()
 @click.argument("dataset")
@@ -14,9 +16,10 @@ def command(dataset: str, as_json: bool, **details: object) -> None:
     """Change a dataset's details, or make it public."""
     open_site()
     from sightbench.datasets.models import Dataset
-    from sightbench.datasets.serializers import DETAILS, DatasetSerializer
+    from sightbench.datasets.serializers import DatasetSerializer
 
     found = Dataset.objects.named(dataset)
     found.change(**{name: value for name, value in details.items() if value is not None})
-    lines = (f"{name}: {getattr(found, name)}" for name in DETAILS)
+    stated = (f"  {name}: {text}" for name in _TEXTS if (text := getattr(found, name)))
+    lines = [f"{found} is {'public' if found.public else 'private'}.", *stated]
     report(DatasetSerializer(found).data, as_json, lambda: "\n".join(lines))

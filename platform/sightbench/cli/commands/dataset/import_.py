@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from sightbench.cli.commands.dataset.show import report_version
-from sightbench.cli.options import json_option, open_site, progress_bar
+from sightbench.cli.options import json_option, key_values, open_site, progress_bar
 
 
 def _first_boxes(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, Any]:
@@ -23,11 +23,19 @@ def _first_boxes(_: click.Context, __: click.Parameter, given: tuple[str, ...]) 
 @click.option("--name", required=True, help="The dataset to create, or to add a version to.")
 @click.option(
     "--format",
-    help="Only for an ambiguous source: folders, pattern, csv, coco, voc, yolo, coil, aloi, "
-    "tactode, oxford or video.",
+    help="Only for an ambiguous source: folders, names, pattern, csv, coco, voc, yolo, coil, "
+    "aloi, tactode, oxford or video.",
 )
 @click.option("--pattern", help="Reads labels and attributes from paths: '{technician}/{label}/*'.")
 @click.option("--role", type=click.Choice(["template", "train", "test"]), help="For every image.")
+@click.option(
+    "--attribute",
+    "attributes",
+    multiple=True,
+    metavar="KEY=VALUE",
+    callback=key_values,
+    help="For every image: technician=ana.",
+)
 @click.option("--public", is_flag=True, help="Let everyone see the dataset and its boards.")
 @click.option("--fps", default=2.0, show_default=True, help="Frames to take per second of video.")
 @click.option(
@@ -50,6 +58,7 @@ def command(source: str, name: str, as_json: bool, **options: Any) -> None:
     """Import a folder, an archive, a video or the address of one."""
     open_site()
     from sightbench.datasets.downloading import local_copy
+    from sightbench.datasets.formats.video import likelier_pattern
     from sightbench.datasets.importing import import_dataset
     from sightbench.fields import checked_name
 
@@ -57,3 +66,13 @@ def command(source: str, name: str, as_json: bool, **options: Any) -> None:
     with progress_bar() as progress, local_copy(source, progress) as (location, called):
         version = import_dataset(location, name, called=called, progress=progress, **options)
     report_version(version, as_json)
+    if (
+        version.number == 1
+        and not options["pattern"]
+        and (pattern := likelier_pattern(version.samples))
+    ):
+        click.echo(
+            f"The folders were taken for classes. If they are technicians, run `dataset delete "
+            f"{name}`, and import again with --pattern '{pattern}'.",
+            err=True,
+        )

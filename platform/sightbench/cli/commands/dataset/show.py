@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from sightbench.cli.curating import version_option
 from sightbench.cli.options import json_option, open_site, report
 
 if TYPE_CHECKING:
@@ -15,13 +16,14 @@ _MOST_SKIPPED = 50
 
 @click.command()
 @click.argument("dataset")
+@version_option
 @json_option
-def command(dataset: str, as_json: bool) -> None:
+def command(dataset: str, number: int | None, as_json: bool) -> None:
     """Show what a dataset holds."""
     open_site()
     from sightbench.datasets.models import Dataset
 
-    report_version(Dataset.objects.named(dataset).latest, as_json)
+    report_version(Dataset.objects.named(dataset).version(number), as_json)
 
 
 def report_version(version: "Version", as_json: bool, **more: object) -> None:
@@ -36,6 +38,8 @@ def _lines(summary: dict[str, Any], version: "Version") -> Iterator[str]:
     boxes = f", {summary['objects']:,} boxes" if summary["objects"] else ""
     yield f"{summary['name']}, version {summary['version']}: {summary['images']:,} images{boxes}"
     yield f"  classes: {_some(summary['classes'])}"
+    if bare := sum(not each.labels and each.objects is None for each in version.samples):
+        yield f"  without a label: {bare:,}"
     if roles := Counter(sample.role for sample in version.samples if sample.role):
         yield "  roles: " + ", ".join(f"{count:,} {role}" for role, count in roles.most_common())
     for name, values in summary["attributes"].items():

@@ -19,36 +19,45 @@ f32 = np.float32
 _COSINES = tuple(f32(math.cos(math.radians(40 * edge))) for edge in range(1, 5))
 
 
+@compiled("void(u1[:, ::1], f4[::1], u1[::1])")
+def _convert(pixels: Image, padded_greys: Vector, bins: Image) -> None:
+    """One row's greys, mirrored one pixel past each end, and its joint bins of hue and saturation.
+
+    The loop has no branch and no scatter, so it compiles to vector instructions.
+    """
+    row, greys, width = pixels.reshape(-1), padded_greys[1:], len(pixels)
+    for x in range(width):
+        r, g, b = f32(row[3 * x]), f32(row[3 * x + 1]), f32(row[3 * x + 2])
+        top, bottom = max(r, g, b), min(r, g, b)
+        chroma = top - bottom
+        sixths = g - b if top == r else b - r + chroma * f32(2)
+        sixths = sixths if top in (r, g) else r - g + chroma * f32(4)
+        sixths = sixths if sixths >= 0 else sixths + chroma * f32(6)
+        hue = np.int32((sixths * f32(1.5) + f32(0.01)) / max(chroma, f32(1)))
+        span = max(min(top + bottom, f32(510) - top - bottom), f32(1))
+        saturation = np.int32(min((chroma * f32(BINS) + f32(0.01)) / span, f32(BINS - 1)))
+        bins[x] = hue * BINS + saturation
+        greys[x] = f32(0.299) * r + f32(0.587) * g + f32(0.114) * b
+    padded_greys[0], padded_greys[width + 1] = greys[1], greys[width - 2]
+
+
 @compiled("f4[:, :, :, ::1](u1[:, :, ::1])")
 def _block_histograms(image: Image) -> Vector:
     """Histograms of the 4 x 4 blocks that cells are made of, so that a pixel is counted once."""
     height, width = image.shape[0], image.shape[1]
     block_height, block_width = height // 4, width // 4
-    grey = np.empty((height, width + 2), np.float32)
-    colour_bins = np.empty((height, width), np.uint8)
-    # These loops have no branch and no scatter, so they compile to vector instructions.
-    for y in range(height):
-        row, greys, bins = image[y].reshape(-1), grey[y, 1:], colour_bins[y]
-        for x in range(width):
-            r, g, b = f32(row[3 * x]), f32(row[3 * x + 1]), f32(row[3 * x + 2])
-            top, bottom = max(r, g, b), min(r, g, b)
-            chroma = top - bottom
-            sixths = g - b if top == r else b - r + chroma * f32(2)
-            sixths = sixths if top in (r, g) else r - g + chroma * f32(4)
-            sixths = sixths if sixths >= 0 else sixths + chroma * f32(6)
-            hue = np.int32((sixths * f32(1.5) + f32(0.01)) / max(chroma, f32(1)))
-            span = max(min(top + bottom, f32(510) - top - bottom), f32(1))
-            saturation = np.int32(min((chroma * f32(BINS) + f32(0.01)) / span, f32(BINS - 1)))
-            bins[x] = hue * BINS + saturation
-            greys[x] = f32(0.299) * r + f32(0.587) * g + f32(0.114) * b
-        grey[y, 0], grey[y, width + 1] = grey[y, 2], grey[y, width - 1]
+    # Only three rows are held: row y at y % 3.
+    grey, colour_bins = np.empty((3, width + 2), np.float32), np.empty((3, width), np.uint8)
     colours = np.zeros((4, 4, BINS * BINS), np.int32)
     # Four copies, since neighbouring pixels often add to one bin and would wait for each other.
     gradients = np.zeros((4, 4, 4 * BINS), np.float32)
     magnitudes, slots = np.empty(width, np.float32), np.empty(width, np.uint8)
+    _convert(image[0], grey[0], colour_bins[0])
     for y in range(4 * block_height):
-        above, below = grey[abs(y - 1), 1:], grey[y + 1 if y + 1 < height else y - 1, 1:]
-        left, right = grey[y], grey[y, 2:]
+        lower = y + 1 if y + 1 < height else y - 1
+        _convert(image[lower], grey[lower % 3], colour_bins[lower % 3])
+        above, below = grey[abs(y - 1) % 3, 1:], grey[lower % 3, 1:]
+        left, right = grey[y % 3], grey[y % 3, 2:]
         for x in range(width):
             dx, dy = right[x] - left[x], below[x] - above[x]
             magnitude = np.sqrt(dx * dx + dy * dy)
@@ -58,13 +67,9 @@ def _block_histograms(image: Image) -> Vector:
             magnitudes[x] = magnitude
             slots[x] = (turns if dy >= 0 else BINS - 1 - turns) * 4 + (x & 3)
         for column in range(4):
-            start, end = column * block_width, (column + 1) * block_width
+            start = column * block_width
             counts, sums = colours[y // block_height, column], gradients[y // block_height, column]
-            bins, weights, places = (
-                colour_bins[y, start:end],
-                magnitudes[start:end],
-                slots[start:end],
-            )
+            bins, weights, places = colour_bins[y % 3, start:], magnitudes[start:], slots[start:]
             for x in range(block_width):
                 counts[bins[x]] += 1
                 sums[places[x]] += weights[x]

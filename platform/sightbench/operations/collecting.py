@@ -6,16 +6,19 @@ whole grace period later.
 """
 
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import TYPE_CHECKING
 
 from sightbench import blobs
-from sightbench.blobs.bucket import Bucket
 from sightbench.blobs.folder import Entry, Folder
 from sightbench.errors import Refusal
 from sightbench.operations.references import referenced_blobs
+from sightbench.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from sightbench.blobs.bucket import Bucket
 
 
 @dataclass
@@ -26,7 +29,7 @@ class Collected:
     freed_bytes: int = 0
 
 
-def collect(grace: timedelta, dry_run: bool = False) -> Collected:
+def collect(grace: timedelta, dry_run: bool = False, progress: Progress = silent) -> Collected:
     store, collected = blobs.store(), Collected()
     before = time.time() - grace.total_seconds()
     referenced = referenced_blobs()
@@ -36,17 +39,20 @@ def collect(grace: timedelta, dry_run: bool = False) -> Collected:
             "Check DATABASE_URL. Nothing was collected."
         )
 
-    def unwanted(where: Folder | Bucket, trashed: bool = False) -> Iterator[Entry]:
-        for entry in list(where.entries(trashed)):
+    def unwanted(where: "Folder | Bucket", trashed: bool = False) -> list[Entry]:
+        found = []
+        for seen, entry in enumerate(where.entries(trashed)):
+            progress("looking through files", seen, 0)
             if entry.name not in referenced and (not grace or entry.modified < before):
-                yield entry
+                found.append(entry)
+        return found
 
     def move(entry: Entry, to_trash: bool) -> None:
         if not dry_run:
             with suppress(FileNotFoundError):  # Another collection was first.
                 store.move(entry.name, to_trash)
 
-    def delete(where: Folder | Bucket, entry: Entry, trashed: bool = False) -> None:
+    def delete(where: "Folder | Bucket", entry: Entry, trashed: bool = False) -> None:
         if not dry_run:
             where.delete(entry.name, trashed)
         collected.deleted += 1
@@ -64,7 +70,7 @@ def collect(grace: timedelta, dry_run: bool = False) -> Collected:
             collected.trashed += 1
         else:
             delete(store, entry)
-    if isinstance(store, Bucket):
+    if not isinstance(store, Folder):
         for entry in unwanted(store.outbox):  # Left by imports that never ended.
             delete(store.outbox, entry)
     return collected

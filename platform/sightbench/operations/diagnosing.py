@@ -1,10 +1,10 @@
 """Checks each part that a site depends on, and says how to mend the one that fails."""
 
-import os
 import secrets
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import timedelta
+from functools import partial
 from typing import Literal, NamedTuple
 
 from django.conf import settings
@@ -17,8 +17,11 @@ from sightbench.celery import backlog
 from sightbench.jobs.models import Job, Worker
 from sightbench.jobs.queues import HERE, QUEUES, job_tables
 from sightbench.jobs.workers import why_uploads_wait
+from sightbench.operations.backups.copying import in_batches
 from sightbench.operations.references import referenced_blobs
+from sightbench.progress import Progress, silent
 from sightbench.runs.judging import why_uploads_cannot_run
+from sightbench.settings.environment import text
 
 _LEAST_FREE_BYTES = 2**30
 
@@ -34,7 +37,7 @@ class Concern(Exception):
     """The part works, but perhaps not as its operator wants."""
 
 
-def diagnose(verify_files: bool = False) -> list[Finding]:
+def diagnose(verify_files: bool = False, progress: Progress = silent) -> list[Finding]:
     home = "Check that SIGHTBENCH_HOME is writable and that its disk has room."
     is_embedded = connection.vendor == "sqlite"
     database_mend = "Start PostgreSQL, and check the host, user, password and name in DATABASE_URL."
@@ -45,11 +48,7 @@ def diagnose(verify_files: bool = False) -> list[Finding]:
         ("broker", _broker, broker_mend if settings.REDIS_URL else home),
         ("storage", _storage, bucket_mend if settings.S3_BUCKET else home),
         ("disk", _disk, "Free some space. `sightbench collect` deletes the files no longer used."),
-        (
-            "sandbox",
-            _sandbox,
-            "Run workers on Linux 5.13 or later, with `landlock` in its LSM list.",
-        ),
+        ("sandbox", _sandbox, "Run workers on Linux 5.13 or later, with Landlock enabled."),
         ("settings", _settings, "See docs/production.md."),
     ]
     findings = [_try(*check) for check in checks]
@@ -60,7 +59,7 @@ def diagnose(verify_files: bool = False) -> list[Finding]:
         ]
         if verify_files:
             mend = "Copy the files with those names from a backup's files/ folder."
-            findings.append(_try("files", _files, mend))
+            findings.append(_try("files", partial(_files, progress), mend))
     return findings
 
 
@@ -116,9 +115,8 @@ def _settings() -> str:
         "SIGHTBENCH_URL is not https, so passwords travel in the clear.": (
             not settings.SECURE_SSL_REDIRECT
         ),
-        "SECRET_KEY is not set, so each machine makes its own.": not os.environ.get("SECRET_KEY"),
-        "EMAIL_URL is not set, so mail is printed and not sent.": "smtp"
-        not in settings.EMAIL_BACKEND,
+        "SECRET_KEY is not set, so each machine makes its own.": not text("SECRET_KEY"),
+        "EMAIL_URL is not set, so mail is printed and not sent.": not text("EMAIL_URL"),
     }
     if found := [concern for concern, holds in concerns.items() if holds]:
         raise Concern(" ".join(found))
@@ -146,9 +144,16 @@ def _scheduler() -> str:
     return "No job is overdue"
 
 
-def _files() -> str:
+def _files(progress: Progress) -> str:
     digests = sorted(referenced_blobs(despite_damage=True))
-    bad = [digest for digest, content in blobs.checked(digests) if content is None]
+    bad = []
+    for done, lost in in_batches(_damaged, digests):
+        progress("checking files", done, len(digests))
+        bad += lost
     if bad:
         raise OSError(f"{len(bad):,} files are missing or damaged: {', '.join(bad[:20])}.")
     return f"All {len(digests):,} match their hashes"
+
+
+def _damaged(digests: Sequence[str]) -> list[str]:
+    return [digest for digest, content in blobs.checked(digests) if content is None]

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import click
 
-from sightbench.cli.options import json_option, open_site, report
+from sightbench.cli.options import json_option, open_site, progress_bar, report
 
 
 @click.command()
@@ -21,7 +21,8 @@ def command(grace_hours: int, dry_run: bool, as_json: bool) -> None:
     open_site()
     from sightbench.operations.collecting import collect
 
-    done = collect(timedelta(hours=grace_hours), dry_run)
+    with progress_bar() as progress:
+        done = collect(timedelta(hours=grace_hours), dry_run, progress)
     text = (
         f"{'A real run would give: ' if dry_run else ''}{done.trashed:,} files moved to the trash, "
         f"{done.taken_back:,} taken back, {done.deleted:,} deleted "

@@ -1,6 +1,6 @@
 import click
 
-from sightbench.cli.options import json_option, report
+from sightbench.cli.options import json_option, progress_bar, report
 from sightbench.errors import Refusal
 
 
@@ -14,7 +14,8 @@ def command(files: bool, as_json: bool) -> None:
     load_django()
     from sightbench.operations.diagnosing import diagnose
 
-    findings = diagnose(files)
+    with progress_bar() as progress:
+        findings = diagnose(files, progress)
     lines = (
         f"{each.state:8}{each.part:11}{each.detail}" + (each.mend and f"\n{'':19}{each.mend}")
         for each in findings

@@ -1,10 +1,12 @@
-"""The classical baselines against the plain recipes, through the judge, and then each alone."""
+"""Baselines race the plain recipes on COIL-50 through the judge, on a part of the test images where
+a recipe is slow. The other rows are measured in-process, on drawn images."""
 
 from functools import partial
 from types import SimpleNamespace
 
 import cv2
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from benchmarks.figures import SHARED, Figure, seconds
 from sightbench.demo.cameras import TECHNICIANS, photograph
@@ -12,8 +14,7 @@ from sightbench.demo.tiles import CLASSES, draw_tile
 from sightbench_baselines.registry import make, preset_table
 from tests.support.site import Site
 
-# The slow recipes are timed on a part of the test images, against the same training images.
-BOARDS = {"coil": [], "coil-few": ["test=2"], "coil-one": ["train=1", "test=4"]}
+BOARDS = {"coil": [], "coil-few": ["test=2"], "coil-one": ["train=1", "test=1"]}
 RACES = [
     ("coil", "plain_hsg", {}, {"hsg-knn": "10x"}),
     ("coil", "plain_hsg", {"classifier": "svm"}, {"hsg-svm": "10x"}),
@@ -22,9 +23,18 @@ RACES = [
     ("coil-one", "plain_template", {}, {"template-max": "30x"}),
     ("coil-one", "plain_inliers", {}, {"inliers-orb": "10x"}),
 ]
+VIEWS = 22
 
 
 def measure(folder):
+    yield from races(folder)
+    cv2.setNumThreads(1)
+    with threadpool_limits(1):
+        yield from large_photos()
+        yield from many_classes()
+
+
+def races(folder):
     site = Site(folder / "home", SIGHTBENCH_RETIMINGS="0")
     pattern = "--pattern=obj{label}__{angle}.png"
     site.run("dataset", "import", SHARED / "data/coil-50.zip", "--name=coil", pattern)
@@ -36,33 +46,59 @@ def measure(folder):
         [plain] = site.json("evaluate", board, SHARED / f"recipes/{recipe}.py", *options)
         for row in site.json("evaluate", board, *targets):
             yield Figure(
-                f"{row['method']} on {board}, {row['accuracy']:.2%} right",
+                f"{row['method']}, per image ({row['accuracy']:.2%} of {row['tested']:,} right)",
                 row["time_ms"]["mean"],
                 "ms",
-                f"{recipe}, {plain['accuracy']:.2%} right",
+                f"{recipe}.py ({plain['accuracy']:.2%})",
                 plain["time_ms"]["mean"],
                 targets[row["method"]],
             )
-    yield from each_alone()
 
 
-def each_alone():
-    """In this process: fitted on 12 drawn tiles, and shown one at two sizes."""
-    cv2.setNumThreads(1)
+def large_photos():
+    """Every classical baseline, fitted on four tiles."""
     random = np.random.default_rng(0)
-    examples = [
-        SimpleNamespace(
-            image=photograph(draw_tile(each), TECHNICIANS["daylight"], random), label=each
-        )
-        for each in CLASSES
-    ]
-    images = {"160 px": examples[0].image, "16 Mpx": cv2.resize(examples[0].image, (5312, 2988))}
+    photos = {
+        each: photograph(draw_tile(each), TECHNICIANS["daylight"], random) for each in CLASSES
+    }
+    examples = [SimpleNamespace(image=image, label=label) for label, image in photos.items()][:4]
+    images = [cv2.resize(examples[0].image, size) for size in ((5312, 2988), (1680, 945))]
+    timed = []
     for name, preset in preset_table().items():
-        if "." in preset["entry"] and name != "fusion":
-            continue  # Scene and deep methods have suites of their own.
-        method = make(name)
-        yield Figure(f"{name}, fit", 1000 * seconds(partial(method.fit, examples)), "ms")
-        for size, image in images.items():
-            yield Figure(
-                f"{name}, {size}", 1000 * seconds(partial(method.classify, image), 3), "ms"
-            )
+        if not preset["entry"].startswith(("scenes.", "deep.")):
+            method = make(name)
+            method.fit(examples)
+            timed.append((*(ms(method, [each]) for each in images), name))
+    timed.sort()
+    for place, (large, small, name) in {
+        "median": timed[len(timed) // 2],
+        "slowest": timed[-1],
+    }.items():
+        what = f"a 16 Mpx photo: {name}, the {place} of {len(timed)} baselines"
+        yield Figure(what, large, "ms", "a tenth of the pixels", small)
+
+
+def many_classes():
+    """ALOI's 1,000 classes, with its paper's 22 examples of each."""
+    for name in ("hsg-knn", "hog-svm"):
+        (fit, answer), (tenth_fit, tenth_answer) = (fit_and_ask(name, n) for n in (1000, 100))
+        yield Figure(f"{name}, fitting 1,000 classes", fit, "s", "100 classes", tenth_fit)
+        what = f"{name}, per image among 1,000 classes"
+        yield Figure(what, answer, "ms", "100 classes", tenth_answer)
+
+
+def fit_and_ask(name, classes):
+    random, method = np.random.default_rng(0), make(name)
+    objects = random.integers(200, size=(classes, 1, 8, 8, 3), dtype=np.uint8)
+    views = objects + random.integers(56, size=(classes, VIEWS + 1, 8, 8, 3), dtype=np.uint8)
+    examples = [
+        SimpleNamespace(image=cv2.resize(view, (64, 64)), label=str(number))
+        for number in range(classes)
+        for view in views[number, :VIEWS]
+    ]
+    fit = seconds(partial(method.fit, examples))
+    return fit, ms(method, [cv2.resize(view, (64, 64)) for view in views[:100, VIEWS]])
+
+
+def ms(method, images):
+    return 1000 * seconds(lambda: [*map(method.classify, images)], 3) / len(images)

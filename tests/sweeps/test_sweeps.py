@@ -69,6 +69,12 @@ def test_a_sweep_crosses_settings_with_parameters(halves, guess, people):
     assert (Run.objects.count(), Board.objects.count()) == (4, 3)
 
 
+def test_progress_goes_on_within_a_run(halves, guess):
+    shown = []
+    sweep_here(halves.edition, [guess], {}, {}, progress=lambda *step: shown.append(step))
+    assert ("guess, fold 2 of 2: testing", 0, 1) in shown
+
+
 def test_the_form_queues_runs_and_the_page_shows_how_each_ended(
     client, board, upload, people, work
 ):
@@ -96,6 +102,9 @@ def test_the_form_queues_runs_and_the_page_shows_how_each_ended(
         ({"settings": {"train": [2, 0]}}, "Bad setting"),
         ({"settings": {"query_s": [999]}}, "no regime-a setting named"),
         ({"params": {"k": 1}}, "Expected a list"),
+        ({"params": {"kk": [1]}}, "no parameter named 'kk'. Choose from: classifier"),
+        ({"params": {"distance": ["euclidean", "cos"]}}, "no distance named 'cos'"),
+        ({"methods": ["hsg-knn", "hsg-svm"], "params": {"k": [3]}}, "hsg-svm: There is no param"),
     ],
 )
 def test_a_bad_grid_starts_nothing(client, board, people, grid, cause):

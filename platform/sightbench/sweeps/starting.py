@@ -98,10 +98,13 @@ def sweep_here(
     axes = axes_of(list(versions), settings, params)
     runs = _plan(edition, axes, versions, None)
     sweep = Sweep.objects.create(edition=edition, axis_values=msgspec.to_builtins(axes))
+
+    def show(stage: str, done: int, total: int) -> None:
+        progress(f"{run.label}, {stage}", position, len(runs))
+
     for position, run in enumerate(runs):
-        progress(run.label, position, len(runs))
         earlier = _measured_before(run) if resume else None
-        sweep.cells.create(position=position, run=earlier or run_here(run))
+        sweep.cells.create(position=position, run=earlier or run_here(run, show))
     return sweep
 
 

@@ -109,3 +109,11 @@ def test_the_demos_scene_boards_are_seeded_once_and_solved(work):
     scores = {run.label: run.result.figures["accuracy"] for run in Run.objects.all()}
     assert Run.objects.count() == 4
     assert min(scores[name] for name in ("tactode", "shape", "two-stage features=orb")) >= 0.95
+
+
+def test_a_runs_page_reads_its_answers_only_once(client, tmp_path, monkeypatch):
+    run = answered_run(scene_board(tmp_path, "detect"), "shape", careless_boxes)
+    assert "spurious card" in client.get(run.get_absolute_url()).text
+    monkeypatch.setattr(Run, "transcripts", pytest.fail)
+    assert "spurious card" in client.get(run.get_absolute_url()).text
+    assert client.get(f"/api/runs/{run.pk}/objects/").json()["count"]

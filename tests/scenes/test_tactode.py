@@ -163,5 +163,5 @@ def test_a_photo_without_a_code_is_left_unanswered(reader):
 
 
 def test_a_classifier_that_is_none_is_refused():
-    with pytest.raises(ValueError, match="no classifier named .tactode"):
+    with pytest.raises(ValueError, match="no classifier named 'tactode'"):
         make("tactode", classifier="tactode")

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import TypedDict
 
-import numpy as np
+from django.urls import reverse
 
-from sightbench.errors import Refusal
-from sightbench.leaderboards.analysis import Examined, pictures
+from sightbench.leaderboards.analysis import Examined
 from sightbench.scenes.overlays import Overlay, judged_overlay
+from sightbench.scoring.tasks import TASKS
 
 
 class Scene(TypedDict):
@@ -19,28 +19,22 @@ class Scene(TypedDict):
     overlay: Overlay
 
 
-def require_task(task: str, *wanted: str) -> None:
-    if task not in wanted:
-        raise Refusal(f"This is only for boards whose task is {' or '.join(wanted)}.")
-
-
-def worst_first(examined: Examined) -> list[int]:
-    """Places among the test images."""
-    require_task(examined.run.edition.board.task, "detect", "read", "keypoints")
-    marks = examined.marks
-    return [int(place) for place in np.argsort(marks.right - marks.tested, kind="stable")]
-
-
 def scenes(examined: Examined, places: Iterable[int]) -> list[Scene]:
-    task, answers = examined.run.edition.board.task, list(chain.from_iterable(examined.answers))
-    places, samples = list(places), examined.marks.samples
-    return [
-        Scene(
-            picture=f"{shown['picture']}?size=large",
-            path=shown["path"],
-            tested=shown["tested"],
-            right=shown["right"],
-            overlay=judged_overlay(task, samples[place], answers[place], examined.split.unknown),
+    """`places` are among the test images."""
+    edition, split = examined.run.edition, examined.split
+    task, answers = edition.board.task, list(chain.from_iterable(examined.answers))
+
+    def scene(position: int, answer: object) -> Scene:
+        picture = reverse("board-picture", args=[edition.board.name, edition.number, position])
+        tested, wrong, unanswered = TASKS[task].mark(
+            sample := split.samples[position], answer, split.unknown
         )
-        for place, shown in zip(places, pictures(examined, places), strict=True)
-    ]
+        return Scene(
+            picture=f"{picture}?size=large",
+            path=sample.path,
+            tested=tested,
+            right=tested - wrong - unanswered,
+            overlay=judged_overlay(task, sample, answer, split.unknown),
+        )
+
+    return [scene(examined.positions[place], answers[place]) for place in places]

@@ -7,7 +7,6 @@ from typing import NamedTuple, TypedDict
 from sightbench.leaderboards.analysis import Examined
 from sightbench.leaderboards.matrix import shade
 from sightbench.ordering import natural
-from sightbench.scenes.gallery import require_task
 from sightbench.scoring.tasks.detect import confusions
 
 
@@ -34,7 +33,6 @@ class Line(NamedTuple):
 
 
 def object_classes(examined: Examined) -> list[ObjectClass]:
-    require_task(examined.run.edition.board.task, "detect")
     counts = confusions(examined.split, examined.answers)
     named: defaultdict[str, dict[str, int]] = defaultdict(dict)
     for (true, found), count in counts.items():

@@ -1,16 +1,14 @@
 """The WrightBroS paper's Table 3: how many of one detector's points another finds too."""
 
 from collections.abc import Sequence
-from typing import Any
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from sightbench.scoring.tasks.points import NEAR_PX, Points
 
 RADII = (0, NEAR_PX)
-_DISC = (np.hypot(*np.mgrid[-NEAR_PX : NEAR_PX + 1, -NEAR_PX : NEAR_PX + 1]) <= NEAR_PX).view("u1")
+_STEPS = np.mgrid[-NEAR_PX : NEAR_PX + 1, -NEAR_PX : NEAR_PX + 1].reshape(2, -1).T
 
 
 def count_shared(found: Sequence[Points], width: int, height: int) -> NDArray[np.int64]:
@@ -18,11 +16,15 @@ def count_shared(found: Sequence[Points], width: int, height: int) -> NDArray[np
 
     Points are taken to their nearest pixel.
     """
-    pixels = [np.rint(each).clip(0, (width - 1, height - 1)).astype(np.int64).T for each in found]
+    # With a margin, so that no step from a point leaves the picture.
+    strides, last = (1, width + 2 * NEAR_PX), (width - 1, height - 1)
+    pixels = [(np.rint(each).clip(0, last).astype(np.int64) + NEAR_PX) @ strides for each in found]
+    reached = np.zeros(strides[1] * (height + 2 * NEAR_PX), bool)
     counts = np.zeros((len(RADII), len(found), len(found)), np.int64)
-    for row, (xs, ys) in enumerate(pixels):
-        marked: Any = np.zeros((height, width), np.uint8)
-        marked[ys, xs] = 1
-        for radius, reached in enumerate((marked, cv2.dilate(marked, _DISC))):
-            counts[radius, row] = [np.count_nonzero(reached[y, x]) for x, y in pixels]
+    for table, radius in zip(counts, RADII, strict=True):
+        disc = _STEPS[np.hypot(*_STEPS.T) <= radius] @ strides
+        for row, ours in enumerate(pixels):
+            reached[near := ours[:, None] + disc] = True
+            table[row] = [np.count_nonzero(reached[theirs]) for theirs in pixels]
+            reached[near] = False
     return counts

@@ -8,7 +8,6 @@ import numpy as np
 
 from sightbench.leaderboards.analysis import Examined
 from sightbench.ordering import natural
-from sightbench.scenes.gallery import require_task
 from sightbench.scoring.tasks.keypoints import ENOUGH_POINTS, repeatabilities
 from sightbench.scoring.tasks.points import as_points
 
@@ -32,7 +31,6 @@ class RepeatedView(TypedDict):
 
 def points_by_class(examined: Examined) -> list[PointsOfClass]:
     """The class that lacks points most often comes first."""
-    require_task(examined.run.edition.board.task, "keypoints")
     counts: defaultdict[str, list[int]] = defaultdict(list)
     for name, answer in zip(examined.truths, chain.from_iterable(examined.answers), strict=True):
         counts[name].append(len(as_points(answer)))
@@ -50,7 +48,6 @@ def points_by_class(examined: Examined) -> list[PointsOfClass]:
 
 
 def repeated_views(examined: Examined) -> list[RepeatedView]:
-    require_task(examined.run.edition.board.task, "keypoints")
     return [
         RepeatedView(first=first.path, other=other.path, repeatability=share)
         for first, other, share, _ in repeatabilities(examined.split, examined.answers)

@@ -1,8 +1,8 @@
 """The WrightBroS study: the keypoint detectors of one board, side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import islice
 from typing import Any, TypedDict
 
 import numpy as np
@@ -11,11 +11,11 @@ from sightbench.boards.models import Edition
 from sightbench.leaderboards.analysis import Examined
 from sightbench.leaderboards.rows import Row, leaderboard
 from sightbench.runs.models import Run
-from sightbench.runs.results import is_final
-from sightbench.scenes.gallery import require_task
 from sightbench.scenes.overlap import RADII, count_shared
+from sightbench.scenes.reviews import basis_of, require_task
 from sightbench.scoring.samples import Sample
 from sightbench.scoring.tasks.points import Points, as_points
+from sightbench.scoring.tasks.task import answered
 
 MOST_DETECTORS, MOST_IMAGES = 16, 12  # In the overlap matrices.
 
@@ -43,7 +43,7 @@ class Study(TypedDict):
 
 
 def study_of(edition: Edition) -> Study:
-    require_task(edition.board.task, "keypoints")
+    require_task(edition.board, "keypoints")
     rows = leaderboard(edition)
     machine = next((row["machine"] for row in rows if row["time_ms"]), "")
     # For each detector, its newest run alone and with each descriptor.
@@ -56,12 +56,13 @@ def study_of(edition: Edition) -> Study:
     detectors = [each for group in groups.values() for each in _detectors(group, machine)]
     ranks = {row["run"]: place for place, row in enumerate(rows)}
     detectors.sort(key=lambda each: ranks[each["run"]])
-    compared = tuple(each["run"] for each in detectors[:MOST_DETECTORS])
+    numbers = [each["run"] for each in detectors[:MOST_DETECTORS]]
+    compared = tuple(map(edition.runs.defer("log").in_bulk(numbers).__getitem__, numbers))
     return Study(
         machine=machine,
         detectors=detectors,
         descriptors=sorted({name for each in detectors for name in each["descriptors"]}),
-        overlaps=_overlaps(compared, edition.folds, is_final(edition.board)),
+        overlaps=_overlaps(compared, tuple(map(basis_of, compared))),
     )
 
 
@@ -90,12 +91,11 @@ def _detectors(group: dict[str, Row], machine: str) -> list[Detector]:
 
 
 @lru_cache(maxsize=8)
-def _overlaps(runs: tuple[int, ...], folds: str, final: bool) -> list[Overlap]:
-    """`folds` and `final` say which images show, and so belong to the cache's key."""
+def _overlaps(runs: tuple[Run, ...], bases: Hashable) -> list[Overlap]:
     if len(runs) < 2:
         return []
     counts: Any = np.zeros((len(RADII), len(runs), len(runs)), np.int64)
-    for image in zip(*(_some_answers(Run.objects.get(pk=run)) for run in runs), strict=True):
+    for image in zip(*map(_some_answers, runs), strict=True):
         counts += count_shared([points for _, points in image], *image[0][0].shown_size)
     totals = counts[0].diagonal().tolist()
     return [
@@ -111,6 +111,5 @@ def _shares(counts: Sequence[int], totals: Sequence[int]) -> list[float | None]:
 def _some_answers(run: Run) -> list[tuple[Sample, Points]]:
     examined = Examined.of(run)
     step = -(-len(examined.positions) // MOST_IMAGES)
-    answered = zip(examined.positions, chain.from_iterable(examined.answers), strict=True)
-    samples = examined.split.samples
-    return [(samples[at], as_points(answer)) for at, answer in islice(answered, 0, None, step)]
+    chosen = islice(answered(examined.split, examined.answers), 0, None, step)
+    return [(sample, as_points(answer)) for sample, answer in chosen]

@@ -3,19 +3,21 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from sightbench.leaderboards.lookup import examined_run, find_edition, require_details
+from sightbench.leaderboards.analysis import Examined
+from sightbench.leaderboards.lookup import find_edition, require_details
 from sightbench.leaderboards.parameters import OfEdition
-from sightbench.scenes.gallery import scenes, worst_first
+from sightbench.scenes.gallery import scenes
+from sightbench.scenes.reviews import SCENE_TASKS, review_of, scene_run
 from sightbench.scenes.study import MOST_DETECTORS, MOST_IMAGES, study_of
 
 
 @require_safe
 def run_scenes(request: HttpRequest, number: int) -> HttpResponse:
-    examined = examined_run(request.user, number)
-    page = Paginator(worst_first(examined), 12).get_page(request.GET.get("page"))
-    run = examined.run
-    context = {"run": run, "board": run.edition.board, "page": page}
-    return render(request, "scenes/run.html", context | {"scenes": scenes(examined, page)})
+    run = scene_run(request.user, number, *SCENE_TASKS)
+    page = Paginator(review_of(run).worst_first, 12).get_page(request.GET.get("page"))
+    shown = scenes(Examined.of(run), page)
+    context = {"run": run, "board": run.edition.board, "page": page, "scenes": shown}
+    return render(request, "scenes/run.html", context)
 
 
 @require_safe

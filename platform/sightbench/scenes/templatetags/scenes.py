@@ -3,15 +3,14 @@ from typing import Any
 
 from django import template
 
-from sightbench.leaderboards.analysis import Examined
 from sightbench.runs.models import Run
-from sightbench.scenes import point_counts
-from sightbench.scenes.gallery import scenes, worst_first
-from sightbench.scenes.objects import matrix_lines, object_classes
+from sightbench.scenes.objects import matrix_lines
 from sightbench.scenes.overlays import DrawnBox, Overlay
+from sightbench.scenes.point_counts import BIN_EDGES
+from sightbench.scenes.reviews import review_of
 
 register = template.Library()
-_PREVIEW, _MOST_LINES = 6, 30
+_MOST_LINES = 30
 _LETTER = 0.62  # The width of a monospaced letter, as a share of its size.
 _LONGEST_CAPTION = 40
 
@@ -19,27 +18,21 @@ _LONGEST_CAPTION = 40
 @register.simple_tag
 def panel_of(run: Run) -> dict[str, Any]:
     """The caller has checked that the viewer may see the test images."""
-    examined, task = Examined.of(run), run.edition.board.task
-    places = worst_first(examined)
-    panel = {"scenes": scenes(examined, places[:_PREVIEW]), "count": len(places)}
-    if task == "detect":
-        classes = object_classes(examined)
-        shown = classes
-        if len(classes) > _MOST_LINES:
-            worst = sorted(classes, key=lambda each: (not each["objects"], each["hit_rate"] or 0))
-            shown = worst[:_MOST_LINES]
-        lines = matrix_lines(shown)
-        has_others = any(line.elsewhere for line in lines)
-        return panel | {"lines": lines, "classes": len(classes), "has_others": has_others}
-    if task == "keypoints":
-        counts = point_counts.points_by_class(examined)
-        return panel | {
-            "counts": counts[:_MOST_LINES],
-            "classes": len(counts),
-            "bin_edges": point_counts.BIN_EDGES,
-            "views": point_counts.repeated_views(examined)[: 2 * _MOST_LINES],
-        }
-    return panel
+    review = review_of(run)
+    classes = review.objects
+    if len(classes) > _MOST_LINES:
+        classes = sorted(classes, key=lambda each: (not each["objects"], each["hit_rate"] or 0))
+    lines = matrix_lines(classes[:_MOST_LINES])
+    return {
+        "scenes": review.preview,
+        "count": len(review.worst_first),
+        "classes": len(review.objects or review.points),
+        "lines": lines,
+        "has_others": any(line.elsewhere for line in lines),
+        "counts": review.points[:_MOST_LINES],
+        "bin_edges": BIN_EDGES,
+        "views": review.views[: 2 * _MOST_LINES],
+    }
 
 
 @register.inclusion_tag("scenes/overlay.html")

@@ -1,0 +1,70 @@
+"""What the pages tell of a whole run. It takes every answer, so it is worked out only once."""
+
+from collections.abc import Hashable
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from sightbench.accounts.roles import Viewer
+from sightbench.boards.models import Board
+from sightbench.errors import Refusal
+from sightbench.leaderboards.analysis import Examined
+from sightbench.leaderboards.lookup import require_details, scored_run
+from sightbench.runs.models import Run
+from sightbench.runs.results import is_final
+from sightbench.scenes.gallery import Scene, scenes
+from sightbench.scenes.objects import ObjectClass, object_classes
+from sightbench.scenes.point_counts import (
+    PointsOfClass,
+    RepeatedView,
+    points_by_class,
+    repeated_views,
+)
+
+SCENE_TASKS = ("detect", "read", "keypoints")
+_PREVIEWED = 6
+
+
+class Review(NamedTuple):
+    worst_first: list[int]  # Places among the test images.
+    preview: list[Scene]
+    objects: list[ObjectClass]
+    points: list[PointsOfClass]
+    views: list[RepeatedView]
+
+
+def require_task(board: Board, *tasks: str) -> None:
+    if board.task not in tasks:
+        raise Refusal(f"This is only for boards whose task is {' or '.join(tasks)}.")
+
+
+def scene_run(viewer: Viewer, number: int, *tasks: str) -> Run:
+    run = scored_run(viewer, number)
+    require_details(run.edition, viewer)
+    require_task(run.edition.board, *tasks)
+    return run
+
+
+def review_of(run: Run) -> Review:
+    """The caller has checked that the viewer may see the test images."""
+    return _review(run, basis_of(run))
+
+
+def basis_of(run: Run) -> Hashable:
+    """All that decides which answers show, and against which truth: the key of a cache."""
+    edition, transcripts = run.edition, run.fold_records.values_list("transcript", flat=True)
+    return edition.board.name, edition.folds, is_final(edition.board), tuple(transcripts)
+
+
+@lru_cache(maxsize=32)
+def _review(run: Run, basis: Hashable) -> Review:
+    examined, task = Examined.of(run), run.edition.board.task
+    places = np.argsort(examined.marks.right - examined.marks.tested, kind="stable").tolist()
+    return Review(
+        worst_first=places,
+        preview=scenes(examined, places[:_PREVIEWED]),
+        objects=object_classes(examined) if task == "detect" else [],
+        points=points_by_class(examined) if task == "keypoints" else [],
+        views=repeated_views(examined) if task == "keypoints" else [],
+    )

@@ -36,6 +36,9 @@ def test_the_deployment_checks_are_clean_in_production_mode(tmp_path):
     ("name", "value"),
     [
         ("DATABASE_URL", "mysql://127.0.0.1/site"),
+        ("DATABASE_URL", "postgres://site:hunter/2@127.0.0.1/site"),
+        ("SIGHTBENCH_APPROVE_ACCOUNTS", "ture"),
+        ("SIGHTBENCH_EMAIL_VERIFICATION", "yes"),
         ("REDIS_URL", "127.0.0.1:1"),
         ("SIGHTBENCH_URL", "localhost"),
         ("SIGHTBENCH_CACHE_GB", "20GB"),
@@ -48,6 +51,13 @@ def test_a_bad_setting_is_named_in_one_line(tmp_path, name, value):
     assert done.returncode == 1
     assert done.stderr.startswith(f"sightbench: {name} ")
     assert done.stderr.count("\n") == 1
+    assert "hunter" not in done.stderr
+
+
+def test_an_empty_setting_does_not_switch_the_approval_of_accounts_off(tmp_path):
+    show = "from sightbench.settings import *; print(APPROVE_ACCOUNTS)"
+    environment = Site(tmp_path, SIGHTBENCH_APPROVE_ACCOUNTS="").environment
+    assert subprocess.check_output([sys.executable, "-c", show], env=environment) == b"True\n"
 
 
 @pytest.mark.slow

@@ -1,5 +1,6 @@
 """Links that sign a person in once, so that a new site needs no fixed password."""
 
+from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import PermissionDenied
@@ -14,10 +15,15 @@ from sightbench.accounts.people import add_user
 def maintainer_sign_in_path() -> str:
     """For the site's first maintainer, who is created if there is none."""
     user = User.objects.filter(role=User.Role.MAINTAINER, is_active=True).order_by("pk").first()
-    return sign_in_path(user or add_user("maintainer", User.Role.MAINTAINER))
+    return _path(user or add_user("maintainer", User.Role.MAINTAINER))
 
 
-def sign_in_path(user: User) -> str:
+def sign_in_link(user: User) -> str:
+    """Only a path, where the site does not know its own address."""
+    return settings.SITE_URL + _path(user)
+
+
+def _path(user: User) -> str:
     token = default_token_generator.make_token(user)
     # With this app's addresses alone, a command need not import every view of the site.
     return reverse("sign-in-link", "sightbench.accounts.urls", args=[user.pk, token])

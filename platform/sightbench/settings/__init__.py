@@ -4,7 +4,8 @@ from pathlib import Path
 
 import platformdirs
 
-from sightbench.accounts.config import *  # noqa: F403
+from sightbench.settings.accounts import *  # noqa: F403
+from sightbench.settings.api import *  # noqa: F403
 from sightbench.settings.environment import HOME as HOME
 from sightbench.settings.environment import SITE_URL as SITE_URL
 from sightbench.settings.environment import number, text
@@ -22,17 +23,8 @@ JIT_CACHE = platformdirs.user_cache_path("sightbench") / "jit"
 SIGHTBENCH_APPS = [
     f"sightbench.{name}"
     for name in (
-        *("accounts", "jobs", "datasets", "boards", "methods", "runs", "leaderboards"),
-        *(
-            "curation",
-            "scenes",
-            "submissions",
-            "sweeps",
-            "transfers",
-            "tryouts",
-            "operations",
-            "demo",
-        ),
+        *("accounts", "jobs", "datasets", "boards", "methods", "runs", "leaderboards", "curation"),
+        *("scenes", "submissions", "sweeps", "transfers", "tryouts", "operations", "demo"),
     )
 ]
 INSTALLED_APPS = [

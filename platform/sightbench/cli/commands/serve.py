@@ -44,7 +44,7 @@ def serve_site(
 
 def allow_host(host: str) -> None:
     """Never every name: a stranger could then choose the host in a password reset link."""
-    os.environ.setdefault("ALLOWED_HOSTS", f"{host},{socket.gethostname()}")
+    os.environ["ALLOWED_HOSTS"] = os.getenv("ALLOWED_HOSTS") or f"{host},{socket.gethostname()}"
 
 
 def announce_address(address: str) -> None:

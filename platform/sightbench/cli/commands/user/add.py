@@ -11,10 +11,10 @@ ROLES = click.Choice(["visitor", "researcher", "maintainer"])
 @click.option("--email", default="")
 @json_option
 def command(name: str, role: str, email: str, as_json: bool) -> None:
-    """Add an account, and print an API token and a path that signs it in once."""
+    """Add an account, and print an API token and a link that signs it in once."""
     open_site()
     from sightbench.accounts.people import add_user
-    from sightbench.accounts.sign_in_links import sign_in_path
+    from sightbench.accounts.sign_in_links import sign_in_link
     from sightbench.accounts.tokens import issue_token
 
     user = add_user(name, role, email)
@@ -22,6 +22,6 @@ def command(name: str, role: str, email: str, as_json: bool) -> None:
         "username": user.username,
         "role": role,
         "token": issue_token(user, "made with the account")[1],
-        "sign_in": sign_in_path(user),
+        "sign_in": sign_in_link(user),
     }
     report(account, as_json, lambda: "\n".join(f"{key}: {each}" for key, each in account.items()))

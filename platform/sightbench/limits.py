@@ -12,3 +12,4 @@ LABEL_LENGTH = 255
 METHOD_BYTES = 2**30
 METHOD_FILES = 5_000
 WEIGHTS_BYTES = 8 * 2**30
+SHELF_BYTES = 16 * 2**30  # Of a fold's crops that wait on disk. Past it, photos are decoded again.

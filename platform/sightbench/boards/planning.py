@@ -1,6 +1,5 @@
 """What a board's folds become on another version, and whether old answers still count."""
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -46,7 +45,8 @@ def plan_move(edition: Edition, version: Version) -> Plan:
         return rerun("The classes that the board chooses from changed.")
     # New labels alone would deal the folds anew. So ask what the rest of the changes would do.
     as_labelled_before = [_with_truth(new, before.get(key, new)) for key, new in after.items()]
-    if _folds(edition, as_labelled_before) != _folds(edition, list(before.values())):
+    old = list(before.values())
+    if as_labelled_before != old and _folds(edition, as_labelled_before) != _folds(edition, old):
         return rerun("Images were added or removed, or their roles or attributes move them.")
     if not changed:
         return Plan(kept, True, "No image or label that the board uses changed.")
@@ -54,12 +54,12 @@ def plan_move(edition: Edition, version: Version) -> Plan:
 
 
 def _by_key(samples: Iterable[Sample]) -> dict[Key, Sample]:
-    seen: Counter[tuple[str, str, object]] = Counter()  # Two boxes can give one crop.
-    keyed = {}
+    keyed: dict[Key, Sample] = {}
     for sample in samples:
-        place = _place(sample)
-        keyed[(*place, seen[place])] = sample
-        seen[place] += 1
+        twin = 0  # Two boxes can give one crop.
+        while (key := (sample.path, sample.pixels, sample.crop, twin)) in keyed:
+            twin += 1
+        keyed[key] = sample
     return keyed
 
 

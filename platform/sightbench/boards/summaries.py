@@ -25,5 +25,5 @@ def summarise(edition: Edition, viewer: Viewer) -> dict[str, Any]:
         "total_quota": board.total_quota,
         "listed": board.listed,
         "folds": edition.fold_sizes,
-        "notes": edition.notes if shows_details(edition, viewer) else [],
+        "notes": edition.notes if edition.notes and shows_details(edition, viewer) else [],
     }

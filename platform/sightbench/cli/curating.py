@@ -1,12 +1,14 @@
 """What the commands that curate a dataset share."""
 
 import sys
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from sightbench.cli.options import json_option, key_values, open_site, report
+from sightbench.cli.options import json_option, key_values, open_site, progress_bar, report
 from sightbench.errors import Refusal
 
 if TYPE_CHECKING:
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     from sightbench.curation.models import Edit
     from sightbench.datasets.galleries import Filter
 
+_MOST_CHANGES = 100
 Command = Callable[..., None]
 version_option = click.option("--version", "number", type=int, help="Default: the latest.")
 yes_option = click.option("--yes", is_flag=True, help="Do not ask.")
@@ -26,6 +29,24 @@ def confirmation(name: str, losses: str, yes: bool) -> str:
     if not sys.stdin.isatty():
         raise Refusal(f"Nothing was deleted: confirm with --yes. {losses}")
     return str(click.prompt(f"{losses}\nType its name to confirm", err=True))
+
+
+@contextmanager
+def busy(step: str) -> Iterator[None]:
+    """Shows that one long step goes on, where it has nothing to count."""
+    ended = threading.Event()
+    with progress_bar() as progress:
+
+        def tick() -> None:
+            while not ended.wait(0.25):
+                progress(step, 0, 0)
+
+        (ticker := threading.Thread(target=tick)).start()
+        try:
+            yield
+        finally:
+            ended.set()
+            ticker.join()
 
 
 def filter_options(command: Command) -> Command:
@@ -89,15 +110,18 @@ def report_edits(edits: "list[Edit]", as_json: bool) -> None:
 
 
 def report_changes(edits: "Iterable[Edit]", differences: "list[Difference]", as_json: bool) -> None:
-    from sightbench.curation.api.draft_shapes import DifferenceSerializer, EditSerializer
+    from sightbench.curation.api.draft_shapes import EditSerializer
     from sightbench.curation.differences import tally
 
     counts = tally(differences)
-    changes = DifferenceSerializer(differences, many=True).data  # type: ignore[arg-type]
+    with busy("listing changes"):
+        changes = [each.as_json() for each in differences[: None if as_json else _MOST_CHANGES]]
     lines = [*_edit_lines(edits), ", ".join(f"{n:,} {kind}" for kind, n in counts.items())]
-    for each in changes:
+    for each in changes[:_MOST_CHANGES]:
         fields = "; ".join("{field}: {old!r} -> {new!r}".format_map(f) for f in each["changes"])
         lines.append(f"  {each['path']}: {fields or each['kind']}")
+    if (rest := len(differences) - _MOST_CHANGES) > 0:
+        lines.append(f"  and {rest:,} more, which --json lists")
     value = {"edits": EditSerializer(list(edits), many=True).data, **counts, "changes": changes}
     report(value, as_json, lambda: "\n".join(lines))
 

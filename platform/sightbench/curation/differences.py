@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sightbench.curation.drafts import draft_gallery
 from sightbench.datasets import manifests
@@ -36,8 +36,12 @@ class Difference(NamedTuple):
         if self.old is None or self.new is None:
             return []
         old, new = _described(self.old, self.new), _described(self.new, self.old)
-        changes = (FieldChange(name, old.get(name, ""), new.get(name, "")) for name in old | new)
-        return [change for change in changes if change.old != change.new]
+        names = (name for name in old | new if old.get(name, "") != new.get(name, ""))
+        return [FieldChange(name, old.get(name, ""), new.get(name, "")) for name in names]
+
+    def as_json(self) -> dict[str, Any]:
+        changes = [change._asdict() for change in self.fields]
+        return {"path": self.sample.path, "kind": self.kind, "changes": changes}
 
 
 def version_differences(version: Version) -> list[Difference]:

@@ -1,5 +1,6 @@
 """Edits gather in a dataset's draft, which lies over its latest version until it is published."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -67,16 +68,17 @@ def rename_classes(
     dataset: Dataset, old_names: Sequence[str], new_name: str, author: User | None = None
 ) -> list[Edit]:
     """Several old names, or a new one that is in use, make it a merge."""
-    samples = draft_gallery(dataset).samples
-    classes = {label for sample in samples for label in (sample.label, *sample.labels) if label}
+    holders: defaultdict[str, list[str]] = defaultdict(list)
+    for sample in draft_gallery(dataset).samples:
+        for label in filter(None, {sample.label, *sample.labels}):
+            holders[label].append(sample.path)
     edits = []
     with transaction.atomic():
         for old in dict.fromkeys(old_names):
-            if old not in classes:
-                raise unknown("class", old, classes)
+            if old not in holders:
+                raise unknown("class", old, holders)
             if old != new_name:
-                paths = (sample.path for sample in samples)
-                edits.append(add_edit(dataset, Relabel(new_name, only=old), paths, author))
+                edits.append(add_edit(dataset, Relabel(new_name, only=old), holders[old], author))
     if not edits:
         raise Refusal("Choose a class, and a name that it does not have yet.")
     return edits

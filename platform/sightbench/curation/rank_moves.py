@@ -1,41 +1,62 @@
 """How a move changed a board's ranking."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
+from django.core.paginator import Page, Paginator
+
+from sightbench.boards.models import Edition
 from sightbench.curation.models import Carried, Move
-from sightbench.leaderboards.rows import leaderboard, row_of
+from sightbench.leaderboards.ranking import EVERYTHING, Ranking
 from sightbench.runs.models import Run
-from sightbench.scoring.tasks import TASKS
+
+Row = dict[str, Any]
+PER_PAGE = 100
 
 
-def rank_moves(move: Move) -> list[dict[str, Any]]:
+class _Standing(NamedTuple):
+    label: str
+    rank: int
+    score: float
+
+
+def rank_moves(move: Move) -> list[Row]:
     """One row for each published run that was ranked before, in the order of its new rank."""
-    edition, earlier = move.edition, move.earlier
-    measure = TASKS[edition.board.task].ranked_by
-    ranked = {row["run"]: row for row in leaderboard(edition)}
-    carried = Carried.objects.filter(new__edition=edition, new__published=True)
-    successors = {each.old_id: each.new for each in carried.select_related("new").defer("new__log")}
-    rows = []
-    for old in leaderboard(earlier):
-        run = successors.get(old["run"])
-        new = (ranked.get(run.pk) or row_of(run)) if run else {}
+    now = _standings(move.edition)
+    carried = Carried.objects.filter(new__edition=move.edition, new__published=True)
+    successors = {
+        old: (new, verdict or state)
+        for old, new, verdict, state in carried.values_list(
+            "old", "new", "new__verdict", "new__state"
+        )
+    }
+    without = None, "left behind" if move.is_done else Run.State.QUEUED
+    rows: list[Row] = []
+    for old_run, old in _standings(move.earlier).items():
+        run, state = successors.get(old_run, without)
+        new = now.get(run) if run else None
         rows.append(
             {
-                "label": old["label"],
-                "old_run": old["run"],
-                "old_rank": old["rank"],
-                "old_score": old[measure],
-                "run": run and run.pk,
-                "rank": new.get("rank"),
-                "score": new.get(measure),
-                "moved": old["rank"] - new["rank"] if new.get("rank") and old["rank"] else None,
-                "state": _state(run, move),
+                "label": old.label,
+                "old_run": old_run,
+                "old_rank": old.rank,
+                "old_score": old.score,
+                "run": run,
+                "rank": new and new.rank,
+                "score": new and new.score,
+                "moved": new and old.rank - new.rank,
+                "state": state,
             }
         )
     return sorted(rows, key=lambda row: (row["rank"] is None, row["rank"] or 0))
 
 
-def describe_move(move: Move) -> dict[str, Any]:
+def page_of_moves(move: Move, number: str | None = None) -> "Page[Row]":
+    return Paginator(rank_moves(move), PER_PAGE).get_page(number)
+
+
+def describe_move(move: Move, page: "Page[Row] | None" = None) -> dict[str, Any]:
+    """With all of its rows, or those of one page."""
+    ranks = rank_moves(move) if page is None else list(page)
     return {
         "board": move.edition.board.name,
         "edition": move.edition.number,
@@ -45,11 +66,17 @@ def describe_move(move: Move) -> dict[str, Any]:
         "reason": move.reason,
         "finished": move.is_done and not move.reruns.exists(),
         "error": move.message,
-        "ranks": rank_moves(move),
+        "count": len(ranks) if page is None else page.paginator.count,
+        "ranks": ranks,
     }
 
 
-def _state(run: Run | None, move: Move) -> str:
-    if run:
-        return run.verdict or run.state
-    return "left behind" if move.is_done else Run.State.QUEUED
+def _standings(edition: Edition) -> dict[int, _Standing]:
+    """The ranking's order alone, without the tests between rows that a leaderboard pays for."""
+    ordered = Ranking(edition, EVERYTHING).selected()
+    entries = ordered.values_list("result", "result__label", "score")
+    rank_of: dict[float, int] = {}
+    return {
+        run: _Standing(label, rank_of.setdefault(score, place), score)
+        for place, (run, label, score) in enumerate(entries, 1)
+    }

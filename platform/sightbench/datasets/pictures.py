@@ -10,14 +10,20 @@ from PIL import Image
 
 from sightbench import blobs
 from sightbench.datasets.pixels import Pixels, decode
+from sightbench.datasets.shelf import Shelf
 from sightbench.scoring.samples import Sample
 
 
 class StoredPictures:
-    """Samples as the judge's `Pictures`."""
+    """Samples as the judge's `Pictures`. A photo is decoded once for all of its crops."""
 
     def __init__(self, samples: Sequence[Sample]) -> None:
         self._samples = samples
+        self._shelf = Shelf()
+        self._crops_of: defaultdict[str, list[int]] = defaultdict(list)
+        for index, sample in enumerate(samples):
+            if sample.crop:
+                self._crops_of[sample.file].append(index)
 
     def __len__(self) -> int:
         return len(self._samples)
@@ -27,20 +33,28 @@ class StoredPictures:
         return width * height * 3
 
     def load(self, indices: Sequence[int], threads: int) -> list[Pixels]:
+        loaded: dict[int, Pixels] = {}
         by_file: defaultdict[str, list[int]] = defaultdict(list)
         for index in indices:
-            by_file[self._samples[index].file].append(index)
-        loaded: dict[int, Pixels] = {}
+            if index in self._shelf:
+                loaded[index] = self._shelf.take(index)
+            else:
+                by_file[self._samples[index].file].append(index)
 
         def load_files(files: list[str]) -> None:
             for file in files:
                 whole = decode(blobs.read(file))
                 for index in by_file[file]:
                     loaded[index] = _cropped(whole, self._samples[index])
+                # Test images are shuffled, so the photo's other crops come in other batches.
+                for index in self._crops_of.pop(file, ()):
+                    if index not in loaded:
+                        self._shelf.put(index, _cropped(whole, self._samples[index]))
 
-        files = list(by_file)
+        blobs.prefetch(files := list(by_file))
         with ThreadPoolExecutor(threads) as pool:
             list(pool.map(load_files, (files[at : at + 8] for at in range(0, len(files), 8))))
+        self._shelf.settle()
         return [loaded[index] for index in indices]
 
 

@@ -112,4 +112,5 @@ class MoveSerializer(serializers.Serializer[Any]):
     reason = serializers.CharField()
     finished = serializers.BooleanField()
     error = serializers.CharField(allow_blank=True)
+    count = serializers.IntegerField(help_text="Of the ranks on all pages.")
     ranks = RankMoveSerializer(many=True)

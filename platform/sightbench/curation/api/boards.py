@@ -17,12 +17,13 @@ from sightbench.boards.editing import edit_board
 from sightbench.boards.models import Board, Edition
 from sightbench.boards.views import board_sample, find_board
 from sightbench.curation.api import board_shapes as shapes
+from sightbench.curation.board_lists import current_editions, listed
 from sightbench.curation.deleting import delete_board
 from sightbench.curation.health.leaks import summary_with_leaks
 from sightbench.curation.models import Move
 from sightbench.curation.moving import move_board
 from sightbench.curation.previews import preview_board, preview_move
-from sightbench.curation.rank_moves import describe_move
+from sightbench.curation.rank_moves import PER_PAGE, describe_move, page_of_moves
 from sightbench.datasets.api import CONFIRM, MaintainersWrite, picture_schema
 from sightbench.datasets.models import Dataset, Version
 from sightbench.datasets.serving import picture_response
@@ -45,10 +46,8 @@ class BoardList(MaintainersWrite):
         boards = Board.objects.visible_to(request.user).filter(listed=True)
         if dataset := request.GET.get("dataset"):
             boards = boards.filter(dataset__name=dataset)
-        page = self.paginate_queryset(boards.select_related("dataset")) or []
-        return self.get_paginated_response(
-            [summary_with_leaks(board, request.user) for board in page]
-        )
+        page = self.paginate_queryset(current_editions(boards)) or []
+        return self.get_paginated_response([listed(edition, request.user) for edition in page])
 
     @extend_schema(request=shapes.NewBoardSerializer, responses={201: shapes.BoardSerializer})
     def post(self, request: Request) -> Response:
@@ -112,18 +111,20 @@ def move_preview(request: Request, name: str) -> Response:
 def move(request: Request, name: str) -> Response:
     """Move the board to another version. Follow it at `editions/{number}/move/`."""
     started = move_board(*_move_target(request, name), signed_in(request))
-    return Response(describe_move(started), status.HTTP_202_ACCEPTED)
+    return Response(describe_move(started, page_of_moves(started)), status.HTTP_202_ACCEPTED)
 
 
-@extend_schema(responses=shapes.MoveSerializer)
+@extend_schema(
+    parameters=[OpenApiParameter("page", int, description=f"Each has {PER_PAGE} ranks.")],
+    responses=shapes.MoveSerializer,
+)
 @api_view()
 @permission_classes([AllowAny])
 def move_result(request: Request, name: str, number: int) -> Response:
     """Which ranks moved when the board came to this edition."""
     board = find_board(request.user, name)
-    return Response(
-        describe_move(get_object_or_404(Move, edition__board=board, edition__number=number))
-    )
+    found = get_object_or_404(Move, edition__board=board, edition__number=number)
+    return Response(describe_move(found, page_of_moves(found, request.GET.get("page"))))
 
 
 @picture_schema

@@ -69,6 +69,9 @@ class FieldChangeSerializer(serializers.Serializer[Any]):
 
 
 class DifferenceSerializer(serializers.Serializer[Difference]):
-    path = serializers.CharField(source="sample.path")
+    path = serializers.CharField()
     kind = serializers.CharField(help_text="`added`, `changed` or `removed`.")
-    changes = FieldChangeSerializer(source="fields", many=True)
+    changes = FieldChangeSerializer(many=True)
+
+    def to_representation(self, instance: Difference) -> dict[str, Any]:
+        return instance.as_json()

@@ -11,7 +11,7 @@ from sightbench.curation.health.searching import start_search
 from sightbench.curation.models import Move
 from sightbench.curation.moving import move_board
 from sightbench.curation.previews import preview_board, preview_move
-from sightbench.curation.rank_moves import describe_move
+from sightbench.curation.rank_moves import describe_move, page_of_moves
 from sightbench.datasets.browsing import find_version
 from sightbench.datasets.secrecy import visible_gallery
 from sightbench.datasets.views import render_version
@@ -71,5 +71,6 @@ def move_page(request: HttpRequest, name: str) -> HttpResponse:
 def moved_page(request: HttpRequest, name: str, number: int) -> HttpResponse:
     board = find_board(request.user, name)
     move = get_object_or_404(Move, edition__board=board, edition__number=number)
-    context = {"board": board, "job": move, "move": describe_move(move)}
+    page = page_of_moves(move, request.GET.get("page"))
+    context = {"board": board, "job": move, "move": describe_move(move, page), "page": page}
     return render(request, "curation/moved.html", context)

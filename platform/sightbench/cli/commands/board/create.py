@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from sightbench.cli.board_options import fold_lines, report_board, rule_options
+from sightbench.cli.curating import busy
 from sightbench.cli.options import json_option, key_values, open_site, report
 
 
@@ -43,7 +44,10 @@ def command(
     if dry_run:
         from sightbench.curation.previews import preview_board
 
-        preview = preview_board(new_board(board, found, protocol, **given))
+        with busy("making folds"):
+            preview = preview_board(new_board(board, found, protocol, **given))
         report(preview, as_json, lambda: "\n".join([preview["summary"], *fold_lines(preview)]))
     else:
-        report_board(create_board(board, found, protocol, **given), as_json)
+        with busy("making folds"):
+            created = create_board(board, found, protocol, **given)
+        report_board(created, as_json)

@@ -12,9 +12,10 @@ def command(as_json: bool) -> None:
 
     from sightbench.accounts.roles import OPERATOR
     from sightbench.boards.models import Board
-    from sightbench.curation.health.leaks import summary_with_leaks
+    from sightbench.curation.board_lists import current_editions, listed
 
-    rows = [summary_with_leaks(board, OPERATOR) for board in Board.objects.filter(listed=True)]
+    editions = current_editions(Board.objects.filter(listed=True))
+    rows = [listed(edition, OPERATOR) for edition in editions]
     columns = ("name", "dataset", "version", "task", "protocol", "hidden", "leaks")
     table = [[row[column] for column in columns] for row in rows]
     report(rows, as_json, lambda: tabulate(table, columns, disable_numparse=True))

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from sightbench.cli.board_options import fold_lines
-from sightbench.cli.curating import version_option
+from sightbench.cli.curating import busy, version_option
 from sightbench.cli.options import json_option, open_site, progress_bar, report
 from sightbench.errors import Refusal
 
@@ -26,10 +26,12 @@ def command(board: str, number: int | None, dry_run: bool, no_wait: bool, as_jso
     found = Board.objects.named(board)
     version = found.dataset.version(number)
     if dry_run:
-        plan = preview_move(found, version)
+        with busy("comparing versions"):
+            plan = preview_move(found, version)
         lines = ["{reason} Runs to {action}: {runs:,}.".format_map(plan), *fold_lines(plan)]
         return report(plan, as_json, lambda: "\n".join(lines))
-    move = move_board(found, version)
+    with busy("comparing versions"):
+        move = move_board(found, version)
     with progress_bar() as progress:
         see_through(move, progress)
     if move.message:

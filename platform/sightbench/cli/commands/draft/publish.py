@@ -1,6 +1,7 @@
 import click
 
 from sightbench.cli.commands.dataset.show import report_version
+from sightbench.cli.curating import busy
 from sightbench.cli.options import json_option, open_site
 
 
@@ -14,4 +15,6 @@ def command(dataset: str, note: str, as_json: bool) -> None:
     from sightbench.curation.drafts import publish
     from sightbench.datasets.models import Dataset
 
-    report_version(publish(Dataset.objects.named(dataset), note), as_json)
+    with busy("publishing"):
+        version = publish(Dataset.objects.named(dataset), note)
+    report_version(version, as_json)

@@ -25,6 +25,10 @@ def percent_range(interval: Sequence[float] | None) -> str:
     return f"{percent(interval[0])[:-1]} to {percent(interval[1])}" if interval else MISSING
 
 
+def plus_minus(deviation: float) -> str:
+    return f"± {100 * deviation:.2f}"
+
+
 def rank_range(ranks: Sequence[int] | None) -> str:
     return "\N{EN DASH}".join(map(str, dict.fromkeys(ranks))) if ranks else MISSING
 

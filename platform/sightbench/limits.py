@@ -13,3 +13,4 @@ METHOD_BYTES = 2**30
 METHOD_FILES = 5_000
 WEIGHTS_BYTES = 8 * 2**30
 SHELF_BYTES = 16 * 2**30  # Of a fold's crops that wait on disk. Past it, photos are decoded again.
+TABLE_ROWS = 5_000  # In a snapshot, or a table that is meant to be read.

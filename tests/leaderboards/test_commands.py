@@ -28,3 +28,12 @@ def test_show_compare_and_freeze(plain, rows, client):
         output(compare, "plain", "first", "fourth")
     frozen = json.loads(output(freeze, "plain", "--json"))
     assert client.get(f"/api{frozen['path']}").json()["count"] == 2
+
+
+def test_a_table_of_the_first_rows_or_of_chosen_runs(plain):
+    for name, right in (("first", 90), ("second", 80), ("third", 70)):
+        enter(plain, name, right.__gt__)
+    top = json.loads(output(show, "plain", "--top", "2", "--json"))
+    assert [row["method"] for row in top] == ["first", "second"]
+    table = output(compare, "plain", "third", "first", "--format", "csv")
+    assert [line[0] for line in table.splitlines()[1:]] == ["1", "3"]

@@ -16,6 +16,13 @@ T = TypeVar("T")
 _STEP, _COUNTED = "{desc} {elapsed}", "{desc} {n_fmt}/{total_fmt} {bar:20} {elapsed}"
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+format_option = click.option(
+    "--format",
+    "format_",
+    type=click.Choice(["table", "json", "csv", "markdown", "latex"]),
+    default="table",
+    show_default=True,
+)
 
 
 def open_site() -> None:
@@ -46,7 +53,12 @@ params_option = click.option(
 
 
 def report(value: object, as_json: bool, as_text: Callable[[], str]) -> None:
-    click.echo(json.dumps(value, indent=2, ensure_ascii=False) if as_json else as_text())
+    if as_json:
+        import msgspec  # Python's own encoder is several times slower when it indents.
+
+        click.echo(msgspec.json.format(json.dumps(value, ensure_ascii=False), indent=2))
+    else:
+        click.echo(as_text())
 
 
 @contextmanager

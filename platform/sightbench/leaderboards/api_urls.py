@@ -25,4 +25,5 @@ urlpatterns = [
     path("runs/<int:number>/confusions/", runs.confusions, name="api-run-confusions"),
     path("runs/<int:number>/images/", runs.images, name="api-run-images"),
     path("compare/", runs.comparison, name="api-compare"),
+    path("compare/export/", files.comparison_export, name="api-compare-export"),
 ]

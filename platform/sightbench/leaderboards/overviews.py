@@ -1,9 +1,11 @@
-"""What a board's leading entries show together: slices, speed, other boards, doubtful labels."""
+"""What a board's leading entries show together: slices, other boards, doubtful labels."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypedDict
 
-from django.db.models import Count, Max, OuterRef, Subquery
+from django.core.cache import cache
+from django.db.models import OuterRef, Subquery
 
 from sightbench.accounts.roles import Viewer
 from sightbench.boards.models import Board, Edition
@@ -11,11 +13,12 @@ from sightbench.errors import Refusal
 from sightbench.leaderboards.analysis import Examined, Picture, pictures
 from sightbench.leaderboards.ranking import EVERYTHING, Ranking, Selection, within
 from sightbench.runs.models import Run
-from sightbench.runs.models.result import Entry
+from sightbench.runs.results import is_final
 from sightbench.scoring.confusion import suspects
-from sightbench.scoring.frontier import unbeaten
+from sightbench.scoring.slices import slices_by
 
 LEADING = 20
+_A_WEEK_S = 7 * 86_400
 
 
 class Named(TypedDict):
@@ -36,11 +39,6 @@ class SliceTable(TypedDict):
     results: list[Sliced]
 
 
-class Timed(Named):
-    score: float
-    mean_ms: float
-
-
 class Scores(Named):
     scores: list[float | None]  # On each of the boards.
 
@@ -58,6 +56,7 @@ class Doubt(Picture):
 class Leader(NamedTuple):
     label: str
     score: float
+    mean_ms: float | None
 
 
 def leading_runs(edition: Edition) -> list[Run]:
@@ -81,39 +80,33 @@ def _named(run: Run) -> Named:
 
 
 def slice_table(edition: Edition, attribute: str = "") -> SliceTable:
+    """Marking 20 runs again takes seconds on a large board, so each run's line is kept."""
+    runs = leading_runs(edition)
+    question = f"{edition.pk} {edition.folds} {is_final(edition.board)} {attribute}"
+    key = f"slices:{hashlib.sha256(question.encode()).hexdigest()}"
     table = SliceTable(attribute=None, attributes=[], values=[], tested=[], results=[])
-    for examined in map(Examined.of, leading_runs(edition)):
-        if not (attribute or examined.attributes):
-            break
-        attribute = attribute or usual_attribute(edition.board, examined.attributes)
-        slices = examined.slices(attribute)
-        table["attribute"], table["attributes"] = attribute, examined.attributes
+    table, lines = cache.get(key, (table, {}))
+    for run in runs:
+        if (run.pk, run.created_at) in lines:
+            continue
+        examined = Examined.of(run)
+        attributes = table["attributes"] or examined.attributes
+        if not (by := attribute or usual_attribute(edition.board, attributes)):
+            return table
+        slices = slices_by(examined.marks, by) if lines else examined.slices(by)
+        table["attribute"], table["attributes"] = by, attributes
         table["values"], table["tested"] = [s.value for s in slices], [s.tested for s in slices]
-        table["results"].append({**_named(examined.run), "accuracy": [s.accuracy for s in slices]})
-    return table
+        lines[run.pk, run.created_at] = [each.accuracy for each in slices]
+    lines = {(run.pk, run.created_at): lines[run.pk, run.created_at] for run in runs}
+    cache.set(key, (table, lines), _A_WEEK_S)
+    results = [
+        Sliced(**_named(run), accuracy=line) for run, line in zip(runs, lines.values(), strict=True)
+    ]
+    return table | {"results": results}
 
 
 def usual_attribute(board: Board, attributes: Sequence[str]) -> str:
     return min(attributes, key=lambda name: name != board.settings.get("by"), default="")
-
-
-def machine_classes(edition: Edition) -> list[str]:
-    """That of the best timed entry first."""
-    timed = Ranking(edition, EVERYTHING).listed.filter(mean_ms__isnull=False)
-    classes = timed.values("machine_class").annotate(best=Max("score"), size=Count("listing"))
-    return [each["machine_class"] for each in classes.order_by("-best", "-size")]
-
-
-def frontier(edition: Edition, machine: str = "") -> list[Timed]:
-    """The entries, fastest first, that no other from the same machine beats on both counts."""
-    by_time = Ranking(edition, Selection("all", "time", machine=machine)).selected()
-    best = [entry for *_, entry in unbeaten(by_time.values_list("mean_ms", "score", "pk"))]
-    fields = ("result", "result__label", "result__run__team__name", "score", "mean_ms")
-    found = Entry.objects.filter(pk__in=best).order_by("score").values_list(*fields)
-    return [
-        Timed(run=run, label=label, team=team, score=score, mean_ms=mean_ms)
-        for run, label, team, score, mean_ms in found
-    ]
 
 
 def newest_editions(boards: Iterable[Board]) -> list[Edition]:
@@ -167,9 +160,9 @@ def podiums(editions: Sequence[Edition]) -> dict[int, list[Leader]]:
         first, *others = (
             within(Ranking(each, Selection()).selected(), slice(3))
             .order_by()
-            .values_list("edition", "score", "result", "result__label")
+            .values_list("edition", "score", "result", "result__label", "mean_ms")
             for each in editions
         )
-        for edition, score, _, label in first.union(*others).order_by("-score", "result"):
-            found[edition].append(Leader(label, score))
+        for edition, score, _, label, mean_ms in first.union(*others).order_by("-score", "result"):
+            found[edition].append(Leader(label, score, mean_ms))
     return found

@@ -72,8 +72,16 @@ class PagingEdition(OfEdition, Paged):
     pass
 
 
-class Exporting(Selecting):
+class Freezing(Selecting):
+    top = _number(required=False, help_text="Only the first so many rows.")
+
+
+class Formatted(Parameters):
     format = serializers.ChoiceField(list(FORMATS), default="csv")
+
+
+class Exporting(Freezing, Formatted):
+    pass
 
 
 class ExportingSnapshot(Parameters):
@@ -130,12 +138,17 @@ class Comparing(Parameters):
     )
 
 
+class ExportingComparison(Comparing, Formatted):
+    pass
+
+
 class Searching(Parameters):
     q = _text("Words that all must occur.", 100)
 
 
 def selection_in(given: dict[str, Any]) -> Selection:
-    return Selection(given["entries"], given["sort"], given.get("under_ms"), given["machine"])
+    under_ms, top = given.get("under_ms"), given.get("top")
+    return Selection(given["entries"], given["sort"], under_ms, given["machine"], top)
 
 
 def window_in(given: dict[str, Any]) -> slice:

@@ -1,18 +1,19 @@
 """The one ranking. Its cost follows the rows shown and their neighbours, not the whole board."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
 from django.db.models import Count, Func, IntegerField, QuerySet, Subquery, Value
 
 from sightbench.boards.models import Edition
-from sightbench.runs.models.result import Entry
+from sightbench.runs.models.result import Entry, Result
 from sightbench.runs.results import is_final
 from sightbench.scoring.ranks import HEAD, Contender, Field, Place, places
 
 _BY_SCORE = ("-score", "result_id")
-_AT_ONCE = 5_000  # Rows placed together, which bounds the memory of a long export.
+_BATCH = 2_000
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Selection:
     sort: Literal["score", "time"] = "score"
     under_ms: float | None = None
     machine: str = ""  # By default, that of the best timed row.
+    top: int | None = None  # A file or a snapshot holds only the first so many.
 
     @property
     def is_best_only(self) -> bool:
@@ -50,8 +52,8 @@ class Ranking:
         self._selection = selection
         listing = Entry.listing_of(best=selection.is_best_only, final=self.final)
         self.listed = Entry.objects.filter(edition=edition, listing=listing)
-        sketch = "result__final_sketch" if self.final else "result__sketch"
-        self._contender = ("score", "low", "high", sketch)
+        self._sketch = "final_sketch" if self.final else "sketch"
+        self._contender = ("score", "low", "high", f"result__{self._sketch}")
 
     def selected(self) -> QuerySet[Entry]:
         """In order. Equal scores stand in the order of their runs."""
@@ -65,17 +67,36 @@ class Ranking:
             timed = timed.filter(mean_ms__lte=selection.under_ms)
         return timed.order_by(*["mean_ms"] * (selection.sort == "time"), *_BY_SCORE)
 
+    def count(self) -> int:
+        return self.selected().order_by()[: self._selection.top].count()
+
     def fetch(self, window: slice, fields: Sequence[str]) -> Ranked:
-        found, head = self._window_and_head(window, fields)
+        """One page. `fields` are those of `Result`."""
+        found, head = self._window_and_head(window, [f"result__{name}" for name in fields])
         if not found:
             return Ranked([], [], 0)
         rows = [Contender(*each[:4]) for each in found]
         field, count = self._field(rows, head)
         if not field.near:  # All were withdrawn since the query before.
             return Ranked([], [], 0)
-        starts = range(0, len(rows), _AT_ONCE)
-        placed = [each for at in starts for each in places(rows[at : at + _AT_ONCE], field)]
-        return Ranked([each[4:] for each in found], placed, count)
+        return Ranked([each[4:] for each in found], places(rows, field), count)
+
+    def batches(self, fields: Sequence[str]) -> Iterator[Ranked]:
+        """All the rows, as they stood at the start, however long the reading takes."""
+        chosen = self.selected()[: self._selection.top]
+        entries = list(chosen.values_list("score", "low", "high", "result"))
+        field, _ = self._field(entries, self._head()) if entries else (None, 0)
+        if not (field and field.near and field.head):
+            return
+        near: Any = np.array(field.near)  # Once, and not for each batch.
+        field = field._replace(near=near)
+        for start in range(0, len(entries), _BATCH):
+            batch = entries[start : start + _BATCH]
+            results = Result.objects.filter(pk__in=[entry[3] for entry in batch])
+            found = {each[0]: each for each in results.values_list("pk", self._sketch, *fields)}
+            rows = [Contender(*entry[:3], found[entry[3]][1]) for entry in batch]
+            values: list[Sequence[Any]] = [found[entry[3]][2:] for entry in batch]
+            yield Ranked(values, places(rows, field), len(entries))
 
     def place_of(self, run: int, figures: Mapping[str, Any], sketch: bytes) -> Place:
         """Of any scored run, whether it is listed or not."""
@@ -93,7 +114,7 @@ class Ranking:
     ) -> tuple[list[Sequence[Any]], list[Contender]]:
         """In one query, so that they are of one moment."""
         selected, columns = self.selected(), (*self._contender, *fields)
-        if not (window.start or self._selection.is_timed or (window.stop or HEAD) < HEAD):
+        if not (window.start or self._selection.is_timed or window.stop < HEAD):
             found: list[Sequence[Any]] = list(within(selected, window).values_list(*columns))
             return found, [Contender(*each[:4]) for each in found[:HEAD]]
         shown, first = (
@@ -110,8 +131,9 @@ class Ranking:
     def _head(self) -> list[Contender]:
         return [Contender(*each) for each in self._first().values_list(*self._contender)]
 
-    def _field(self, rows: Sequence[Contender], head: Sequence[Contender]) -> tuple[Field, int]:
-        lowest, highest = min(row.low for row in rows), max(row.high for row in rows)
+    def _field(self, rows: Sequence[Sequence[Any]], head: list[Contender]) -> tuple[Field, int]:
+        """Around `rows`, which start as a `Contender` does; and the count of all selected."""
+        lowest, highest = min(row[1] for row in rows), max(row[2] for row in rows)
         near = self.listed.filter(high__gte=lowest, low__lte=highest)
         grouped = near.values_list("high", "low", "score").annotate(Count("listing"))
         above = _counted(self.listed.filter(high__gt=highest, low__gt=highest))

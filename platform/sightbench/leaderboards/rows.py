@@ -3,12 +3,14 @@
 import json
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from sightbench.boards.models import Edition
-from sightbench.leaderboards.ranking import EVERYTHING, Ranking, Selection
+from sightbench.leaderboards.ranking import EVERYTHING, Ranked, Ranking, Selection
 from sightbench.methods.models import Method
+from sightbench.progress import Progress, silent
 from sightbench.runs.models import Result, Run
 from sightbench.runs.results import is_final
 from sightbench.scoring.ranks import Place
@@ -21,15 +23,15 @@ _UNSCORED: Row = dict.fromkeys(
         *("unanswered", "time_ms", "fit_s", "peak_mb", "ranked_by", "score", "score_interval"),
     )
 ) | {"folds": [], "disturbed": False}
-_OF_ENTRY = {
-    "method": "result__run__version__method__name",
-    "origin": "result__run__version__method__origin",
-    "version": "result__run__version__number",
-    "code_hash": "result__run__version__code_hash",
-    "params": "result__run__params",
-    "team": "result__run__team__name",
-    "run": "result",
-    "label": "result__label",
+_OF_RESULT = {
+    "method": "run__version__method__name",
+    "origin": "run__version__method__origin",
+    "version": "run__version__number",
+    "code_hash": "run__version__code_hash",
+    "params": "run__params",
+    "team": "run__team__name",
+    "run": "run",
+    "label": "label",
     "machine": "machine_class",
 }
 
@@ -38,21 +40,26 @@ def leaderboard(
     edition: Edition, selection: Selection = EVERYTHING, details: bool = False
 ) -> list[Row]:
     """By default, every published run. `details` is for viewers who may see the test images."""
-    return page_of_rows(edition, selection, details)[0]
+    return list(chain.from_iterable(batches_of_rows(edition, selection, details)))
+
+
+def batches_of_rows(
+    edition: Edition, selection: Selection, details: bool, progress: Progress = silent
+) -> Iterator[list[Row]]:
+    ranking, done = Ranking(edition, selection), 0
+    for ranked in ranking.batches(_fields(ranking)):
+        yield _rows(edition, ranked, details)
+        done += len(ranked.places)
+        progress("writing rows", done, ranked.count)
 
 
 def page_of_rows(
-    edition: Edition, selection: Selection, details: bool, window: slice = slice(0, None)
+    edition: Edition, selection: Selection, details: bool, window: slice
 ) -> tuple[list[Row], int]:
     """Some of the rows, and how many there are in all."""
     ranking = Ranking(edition, selection)
-    field = "result__final_figures" if ranking.final else "result__figures"
-    ranked = ranking.fetch(window, [field, *_OF_ENTRY.values()])
-    rows = []
-    for (figures, *values), place in zip(ranked.values, ranked.places, strict=True):
-        about = dict(zip(_OF_ENTRY, values, strict=True), verdict="ok")
-        rows.append(_row(edition, about, figures, place, details))
-    return rows, ranked.count
+    ranked = ranking.fetch(window, _fields(ranking))
+    return _rows(edition, ranked, details), ranked.count
 
 
 def row_of(run: Run, details: bool = False) -> Row:
@@ -85,6 +92,17 @@ def scores_of(runs: Sequence[Run]) -> dict[int, Row]:
         result.pk: result.part(result.pk in final)[0] | {"worst_slice": None}
         for result in Result.objects.filter(run__in=runs)
     }
+
+
+def _fields(ranking: Ranking) -> list[str]:
+    return ["final_figures" if ranking.final else "figures", *_OF_RESULT.values()]
+
+
+def _rows(edition: Edition, ranked: Ranked, details: bool) -> list[Row]:
+    return [
+        _row(edition, dict(zip(_OF_RESULT, about, strict=True), verdict="ok"), figures, at, details)
+        for (figures, *about), at in zip(ranked.values, ranked.places, strict=True)
+    ]
 
 
 def _row(

@@ -13,6 +13,7 @@ from sightbench.accounts.models import User
 from sightbench.accounts.roles import Viewer, may_run_code
 from sightbench.accounts.throttling import limit_rate
 from sightbench.boards.models import Board, Edition
+from sightbench.leaderboards.exporting import refuse_long
 from sightbench.leaderboards.exports.latex import as_bibtex
 from sightbench.leaderboards.models import Snapshot
 from sightbench.leaderboards.ranking import Selection
@@ -39,6 +40,7 @@ def scored_part(board: Board) -> str:
 
 def freeze(edition: Edition, selection: Selection) -> Snapshot:
     """The same rows give the same snapshot. Anyone may read it, so it holds no details."""
+    refuse_long(edition, selection)
     board = edition.board
     frozen = Frozen(
         board=board.name,

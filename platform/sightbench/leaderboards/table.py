@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from django.urls import reverse
 
-from sightbench.figures import percent, percent_range, rank_range, significant
+from sightbench.figures import percent, percent_range, plus_minus, rank_range, significant
 from sightbench.leaderboards.exports.columns import HEADINGS, Rows, measures
 
 
@@ -14,6 +14,7 @@ class Table(NamedTuple):
     others: list[str]
     has_slices: bool
     has_marks: bool
+    has_deviations: bool
     has_disturbed: bool
     machines: list[str]
 
@@ -39,6 +40,9 @@ def table_of(rows: Rows) -> Table:
             "by": row["team"] or ("built-in" if row["origin"] == "built-in" else ""),
             "version": str(row["version"]),
             "score": percent(row["score"]),
+            "std": ranking == "accuracy"
+            and row["accuracy_std"] is not None
+            and plus_minus(row["accuracy_std"]),
             "interval": percent_range(row["score_interval"]),
             "low": across(row["score_interval"][0]),
             "high": across(row["score_interval"][1]),
@@ -57,6 +61,7 @@ def table_of(rows: Rows) -> Table:
         others=[HEADINGS[name] for name in others],
         has_slices=any(line["worst"] for line in lines),
         has_marks=any(line["is_marked"] for line in lines),
+        has_deviations=any(line["std"] for line in lines),
         has_disturbed=any(row["disturbed"] for row in rows),
         machines=machines,
     )

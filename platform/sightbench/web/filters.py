@@ -1,6 +1,7 @@
-"""Filters that every template has."""
+"""Filters and tags that every template has."""
 
-from django import template
+from django import forms, template
+from django.conf import settings
 
 from sightbench import figures
 from sightbench.accounts.roles import is_maintainer
@@ -9,3 +10,15 @@ register = template.Library()
 register.filter(figures.percent)
 register.filter(figures.significant)
 register.filter(is_maintainer)
+
+
+@register.filter
+def without_colons(form: forms.BaseForm) -> forms.BaseForm:
+    """For forms that a library makes."""
+    form.label_suffix = ""
+    return form
+
+
+@register.simple_tag
+def sends_mail() -> bool:
+    return ".console." not in settings.EMAIL_BACKEND

@@ -22,6 +22,13 @@ class RefusalMiddleware(MiddlewareMixin):
             return self.process_exception(request, Refusal(cause))
         return None
 
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        is_unrouted = response.status_code == 404 and not request.resolver_match
+        if is_unrouted and request.path.startswith("/api/"):
+            cause = "There is no such endpoint. They are all listed at /api/docs/."
+            return JsonResponse({"detail": cause}, status=404)
+        return response
+
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, Refusal):
             return render(request, "400.html", {"exception": str(error)}, status=400)

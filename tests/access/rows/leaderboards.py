@@ -38,6 +38,7 @@ ROWS = [
     Row("/runs/{private_run.pk}/errors/", TEAM),
     Row("/runs/{run.pk}/images/?against={private_run.pk}", TEAM),
     Row("/compare/?run={run.pk}&run={baseline_run.pk}", EVERYONE),
+    Row("/api/compare/export/?run={run.pk}&run={private_run.pk}", TEAM),
     Row("/api/compare/?run={run.pk}&run={private_run.pk}", TEAM),
     *(Row(of_snapshot(path, "board"), EVERYONE) for path in OF_SNAPSHOT),
     *(Row(of_snapshot(path, "private_board"), MAINTAINER) for path in OF_SNAPSHOT[1:]),

@@ -20,6 +20,7 @@ from sightbench.leaderboards.reported import Table, reported_for
 from sightbench.leaderboards.rows import page_of_rows
 from sightbench.leaderboards.search import Hit, search
 from sightbench.leaderboards.snapshots import scored_part
+from sightbench.leaderboards.speed import Timed, speed_on
 
 Part = Literal["whole", "public", "private"]
 
@@ -39,14 +40,13 @@ class Frontier(parameters.OfMachine, parameters.Paged):
     pass
 
 
-@reading(Frontier, page_shape(overviews.Timed, machine=str, machines=list[str]))
+@reading(Frontier, page_shape(Timed, machine=str, machines=list[str]))
 def frontier(request: Request, name: str) -> Response:
     """The entries that no other from the same class of machine beats on both score and time."""
     given = parameters.OfMachine.read(request.query_params)
     edition = find_edition(request.user, name, given.get("edition"))
-    machines = overviews.machine_classes(edition)
-    machine = given["machine"] or next(iter(machines), "")
-    return paged(request, overviews.frontier(edition, machine), machine=machine, machines=machines)
+    found = speed_on(edition, given["machine"])
+    return paged(request, found.frontier, machine=found.machine, machines=found.machines)
 
 
 @reading(parameters.SlicingBoard, shape(overviews.SliceTable))

@@ -1,20 +1,22 @@
 """Exports and plots, of a board as it stands and of a snapshot."""
 
-from django.contrib.auth.models import AnonymousUser
-from django.http import HttpResponse
+from django.core.exceptions import PermissionDenied
+from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from drf_spectacular.types import OpenApiTypes
 from rest_framework.request import Request
 
-from sightbench.boards.secrecy import shows_details
+from sightbench.accounts.throttling import limit_rate
 from sightbench.leaderboards import parameters, plots
 from sightbench.leaderboards.api.shapes import reading
+from sightbench.leaderboards.exporting import compared_rows, exported, is_long
 from sightbench.leaderboards.exports import FORMATS
 from sightbench.leaderboards.exports.columns import Rows
-from sightbench.leaderboards.lookup import find_edition
-from sightbench.leaderboards.overviews import frontier
+from sightbench.leaderboards.lookup import find_edition, scored_run
 from sightbench.leaderboards.ranking import Selection
-from sightbench.leaderboards.rows import leaderboard, page_of_rows
+from sightbench.leaderboards.rows import page_of_rows
 from sightbench.leaderboards.snapshots import bibtex, find_snapshot
+from sightbench.leaderboards.speed import frontier
+from sightbench.limits import TABLE_ROWS
 
 _BIBTEX = "application/x-bibtex"
 _TABLES = {(200, each.media_type): OpenApiTypes.ANY for each in FORMATS.values()}
@@ -22,14 +24,26 @@ _SVG = {(200, "image/svg+xml"): OpenApiTypes.STR}
 
 
 @reading(parameters.Exporting, _TABLES)
-def export(request: Request, name: str) -> HttpResponse:
-    """All the selected rows, as one file."""
+def export(request: Request, name: str) -> HttpResponseBase:
+    """The selected rows, as one file. Over 5,000 come only as CSV or JSON, to an account."""
     given = parameters.Exporting.read(request.query_params)
     edition = find_edition(request.user, name, given.get("edition"))
-    # A file gets passed on, so it holds no more than a visitor may see.
-    details = shows_details(edition, AnonymousUser())
-    rows = leaderboard(edition, parameters.selection_in(given), details)
-    return _table(rows, given["format"], edition.board.name)
+    selection, format_ = parameters.selection_in(given), FORMATS[given["format"]]
+    pieces, file = exported(edition, selection, format_), f"{edition.board}.{format_.suffix}"
+    if not is_long(edition, selection):
+        return _download("".join(pieces), format_.media_type, file)
+    if not request.user.is_authenticated:
+        raise PermissionDenied(f"Sign in to export over {TABLE_ROWS:,} rows, or set `top`.")
+    limit_rate(request.user, "long-exports", "20/h")
+    return StreamingHttpResponse(pieces, headers=_file_headers(format_.media_type, file))
+
+
+@reading(parameters.ExportingComparison, _TABLES)
+def comparison_export(request: Request) -> HttpResponse:
+    """The rows of some runs, your team's private ones included, as one file."""
+    given = parameters.ExportingComparison.read(request.query_params)
+    runs = [scored_run(request.user, number) for number in given["run"]]
+    return _table(compared_rows(runs), given["format"], f"{runs[0].edition.board}-comparison")
 
 
 @reading(parameters.ExportingSnapshot, _TABLES | {(200, _BIBTEX): OpenApiTypes.STR})
@@ -92,8 +106,14 @@ def _table(rows: Rows, chosen: str, name: str) -> HttpResponse:
 
 
 def _download(text: str, media_type: str, name: str) -> HttpResponse:
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return HttpResponse(text, content_type=f"{media_type}; charset=utf-8", headers=headers)
+    return HttpResponse(text, headers=_file_headers(media_type, name))
+
+
+def _file_headers(media_type: str, name: str) -> dict[str, str]:
+    return {
+        "Content-Type": f"{media_type}; charset=utf-8",
+        "Content-Disposition": f'attachment; filename="{name}"',
+    }
 
 
 def svg_response(content: bytes) -> HttpResponse:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sightbench.figures import percent, percent_range, rank_range, significant
+from sightbench.figures import percent, percent_range, plus_minus, rank_range, significant
 from sightbench.scoring.tasks import TASKS
 
 Rows = Sequence[Mapping[str, Any]]
@@ -45,7 +45,13 @@ def columns(rows: Rows) -> list[Column]:
 def footnotes(rows: Rows) -> list[str]:
     notes = []
     if any(map(_is_marked, rows)):
-        notes.append(f"{LIKE_LEADER} Cannot be told from the leader by a paired test at 5%.")
+        notes.append(
+            f"{LIKE_LEADER} Its gap to the board's leader is not proven (paired test, 5%)."
+        )
+    if folds := max(
+        (len(row["folds"]) for row in rows if row["accuracy_std"] is not None), default=0
+    ):
+        notes.append(f"± The standard deviation over {folds} folds.")
     if any(row["disturbed"] for row in rows):
         notes.append(f"{DISTURBED} Timed while the machine was disturbed.")
     machines = sorted({row["machine"] for row in rows if row["time_ms"]})
@@ -71,4 +77,8 @@ def _time(row: Mapping[str, Any]) -> str:
 
 
 def _fraction(name: str) -> Column:
-    return Column(HEADINGS[name], lambda row: percent(row.get(name)))
+    def cell(row: Mapping[str, Any]) -> str:
+        std = row["accuracy_std"] if name == "accuracy" else None
+        return percent(row.get(name)) + ("" if std is None else f" {plus_minus(std)}")
+
+    return Column(HEADINGS[name], cell)

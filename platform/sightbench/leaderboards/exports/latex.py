@@ -21,6 +21,7 @@ _SIGNS = {
     "*": "{*}",
     "\N{EN DASH}": "--",
     "\N{DAGGER}": r"\dag{}",
+    "±": r"$\pm$",
     "ß": r"{\ss}",
     "ø": r"{\o}",
     "Ø": r"{\O}",
@@ -61,17 +62,19 @@ def as_latex(rows: Rows) -> str:
     layout = "".join("l" if column.is_text else "r" for column in shown)
     lines = [
         f"% Needs \\usepackage{{booktabs{',longtable' * is_long}}}.",
-        f"\\begin{{{kind}}}{{{layout}}}",
+        r"\begingroup\footnotesize\setlength{\tabcolsep}{4pt}",
+        f"\\begin{{{kind}}}{{@{{}}{layout}@{{}}}}",
         r"\toprule",
         " & ".join(escape(column.heading) for column in shown) + r" \\",
         r"\midrule" + r"\endhead" * is_long,
         *(" & ".join(escape(column.cell(row)) for column in shown) + r" \\" for row in rows),
         r"\bottomrule",
         *(
-            rf"\multicolumn{{{len(shown)}}}{{l}}{{\footnotesize {escape(note)}}} \\"
+            rf"\multicolumn{{{len(shown)}}}{{@{{}}l@{{}}}}{{{escape(note)}}} \\"
             for note in footnotes(rows)
         ),
         f"\\end{{{kind}}}",
+        r"\endgroup",
     ]
     return "\n".join(lines) + "\n"
 

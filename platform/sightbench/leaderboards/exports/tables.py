@@ -2,7 +2,9 @@ import csv
 import io
 import re
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 from tabulate import tabulate
@@ -10,7 +12,7 @@ from tabulate import tabulate
 from sightbench.figures import significant
 from sightbench.leaderboards.exports.columns import Column, Rows, columns, footnotes, measures
 
-_TIMES = ("mean", "std", "min", "max", "p50", "p95")
+_TIMES = {name: f"ms_{name}" for name in ("mean", "std", "min", "max", "p50", "p95")}
 
 
 def as_table(rows: Rows) -> str:
@@ -33,21 +35,21 @@ def as_markdown(rows: Rows) -> str:
     return "\n\n".join([table, *map(_markdown, footnotes(rows))]) + "\n"
 
 
-def as_csv(rows: Rows) -> str:
+def csv_pieces(batches: Iterable[Rows]) -> Iterator[str]:
     """Unrounded, with one column for each figure."""
-    text, fractions = io.StringIO(), measures(rows)
+    batches = iter(batches)
+    first = next(batches, [])
     heading = [
         *("rank", "rank_best", "rank_worst", "like_leader", "method", "label", "team", "run"),
-        *fractions,
+        *measures(first),
         *("low", "high", "accuracy_std", "accuracy_answered", "tested", "wrong", "unanswered"),
-        *(f"ms_{name}" for name in _TIMES),
+        *_TIMES.values(),
         *("fit_s", "peak_mb", "disturbed", "machine", "version", "code_hash", "dataset_hash"),
         *("folds_hash", "command"),
     ]
-    writer = csv.writer(text)
-    writer.writerow(heading)
-    writer.writerows([_inert(flat[name]) for name in heading] for flat in map(_flattened, rows))
-    return text.getvalue()
+    yield _csv_lines([heading])
+    for rows in chain([first], batches):
+        yield _csv_lines(map(itemgetter(*heading), map(_flattened, rows)))
 
 
 def printable(text: str) -> str:
@@ -71,16 +73,20 @@ def _markdown(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", printable(text))
 
 
+def _csv_lines(lines: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(lines)
+    return text.getvalue()
+
+
 def _flattened(row: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        **row,
-        **dict(zip(("rank_best", "rank_worst"), row["rank_range"], strict=True)),
-        **dict(zip(("low", "high"), row["score_interval"], strict=True)),
-        **{f"ms_{name}": row["time_ms"] and row["time_ms"][name] for name in _TIMES},
-    }
-
-
-def _inert(value: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value
+    flat, times = dict(row), row["time_ms"]
+    flat["rank_best"], flat["rank_worst"] = row["rank_range"]
+    flat["low"], flat["high"] = row["score_interval"]
+    for name, heading in _TIMES.items():
+        flat[heading] = times and times[name]
+    for name in ("method", "label", "team", "machine"):
+        # A spreadsheet would run text that starts like a formula.
+        if flat[name] and flat[name].lstrip().startswith(("=", "+", "-", "@")):
+            flat[name] = f"'{flat[name]}"
+    return flat

@@ -14,6 +14,7 @@ from sightbench.leaderboards.lookup import find_edition, require_details
 from sightbench.leaderboards.reported import reported_for
 from sightbench.leaderboards.rows import page_of_rows
 from sightbench.leaderboards.snapshots import scored_part
+from sightbench.leaderboards.speed import frontier, speed_on
 from sightbench.leaderboards.table import table_of
 from sightbench.runs.results import resampled_attribute
 
@@ -46,7 +47,9 @@ def leaderboard(request: HttpRequest, name: str) -> HttpResponse:
         "selection": selection,
         "table": table_of(rows),
         "page": Paginator(range(count), given["page_size"]).get_page(given["page"]),
-        "leaders": [] if selection.is_timed or given["page"] > 1 else rows[:2],
+        **dict(zip(("first", "second"), rows * (given["page"] == 1), strict=False)),
+        "fastest": frontier(edition, selection.machine)[:1] if not rows else [],
+        "shows_details": details,
         "notes": edition.notes if details else [],
         "labels_are_public": not edition.board.hidden,
         "resampled": resampled_attribute(edition.board),
@@ -65,11 +68,7 @@ def leaderboard(request: HttpRequest, name: str) -> HttpResponse:
 def speed(request: HttpRequest, name: str) -> HttpResponse:
     given = parameters.OfMachine.read(request.GET)
     edition = find_edition(request.user, name, given.get("edition"))
-    machines = overviews.machine_classes(edition)
-    machine = given["machine"] or next(iter(machines), "")
-    frontier = overviews.frontier(edition, machine)
-    context = {"machines": machines, "machine": machine, "frontier": frontier}
-    return render_tab(request, edition, "speed", context)
+    return render_tab(request, edition, "speed", speed_on(edition, given["machine"])._asdict())
 
 
 def slices(request: HttpRequest, name: str) -> HttpResponse:

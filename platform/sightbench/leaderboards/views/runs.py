@@ -10,6 +10,7 @@ from sightbench.boards.secrecy import shows_details
 from sightbench.leaderboards import analysis, parameters
 from sightbench.leaderboards.analysis import Examined
 from sightbench.leaderboards.comparing import compare
+from sightbench.leaderboards.exports import FORMATS
 from sightbench.leaderboards.exports.columns import HEADINGS
 from sightbench.leaderboards.lookup import chosen_images, examined_run, scored_run
 from sightbench.leaderboards.matrix import confusion_matrix
@@ -84,5 +85,6 @@ def comparison(request: HttpRequest) -> HttpResponse:
         "heading": HEADINGS[found["ranked_by"]],
         "galleries": galleries,
         "details": details,
+        "formats": FORMATS,
     }
     return render(request, "leaderboards/compare.html", context)

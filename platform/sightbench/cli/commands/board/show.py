@@ -1,48 +1,45 @@
+import sys
+from typing import Literal
+
 import click
 
-from sightbench.cli.options import json_option, open_site, report
+from sightbench.cli.options import format_option, json_option, open_site, progress_bar
 
 
 @click.command()
 @click.argument("board")
-@click.option(
-    "--format",
-    "format_",
-    type=click.Choice(["table", "json", "csv", "markdown", "latex"]),
-    default="table",
-    show_default=True,
-)
+@format_option
 @click.option("--all", "shows_all", is_flag=True, help="Every entry, not only each team's best.")
 @click.option("--sort", type=click.Choice(["score", "time"]), default="score", show_default=True)
-@click.option("--under-ms", type=click.FloatRange(0), help="Only methods at most this slow.")
+@click.option(
+    "--under-ms",
+    type=float,
+    metavar="MS",
+    help="Only entries with at most this mean time per image. The first is the best in that time.",
+)
 @click.option("--machine", default="", help="The class of machine whose times are compared.")
+@click.option("--top", type=click.IntRange(1), metavar="N", help="Only the first N rows.")
 @click.option("--edition", type=click.IntRange(1), help="An earlier edition of the board.")
 @json_option
 def command(
     board: str,
     format_: str,
     shows_all: bool,
-    sort: str,
+    sort: Literal["score", "time"],
     under_ms: float | None,
     machine: str,
+    top: int | None,
     edition: int | None,
     as_json: bool,
 ) -> None:
     """Show a board's leaderboard."""
     open_site()
-    from django.contrib.auth.models import AnonymousUser
-
-    from sightbench.boards.secrecy import shows_details
-    from sightbench.leaderboards.exports import FORMATS, as_table
+    from sightbench.leaderboards.exporting import exported
+    from sightbench.leaderboards.exports import FORMATS, TERMINAL
     from sightbench.leaderboards.lookup import named_edition
     from sightbench.leaderboards.ranking import Selection
-    from sightbench.leaderboards.rows import leaderboard
 
-    selection = Selection(
-        "all" if shows_all else "best", "time" if sort == "time" else "score", under_ms, machine
-    )
-    found = named_edition(board, edition)
-    # What is printed here gets passed on, so it holds no more than a visitor may see.
-    rows = leaderboard(found, selection, details=shows_details(found, AnonymousUser()))
-    write = FORMATS[format_].write if format_ in FORMATS else as_table
-    report(rows, as_json or format_ == "json", lambda: write(rows).rstrip())
+    selection = Selection("all" if shows_all else "best", sort, under_ms, machine, top)
+    chosen = FORMATS.get("json" if as_json else format_, TERMINAL)
+    with progress_bar() as progress:
+        sys.stdout.writelines(exported(named_edition(board, edition), selection, chosen, progress))

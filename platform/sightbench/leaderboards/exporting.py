@@ -1,0 +1,46 @@
+"""The rows that go into a file. A file gets passed on, so it holds what a visitor may see."""
+
+from collections.abc import Iterator, Sequence
+
+from django.contrib.auth.models import AnonymousUser
+
+from sightbench.boards.models import Edition
+from sightbench.boards.secrecy import shows_details
+from sightbench.errors import Refusal
+from sightbench.leaderboards.comparing import check_comparable
+from sightbench.leaderboards.exports import Format
+from sightbench.leaderboards.ranking import Ranking, Selection
+from sightbench.leaderboards.rows import Row, batches_of_rows, leaderboard, row_of
+from sightbench.limits import TABLE_ROWS
+from sightbench.progress import Progress, silent
+from sightbench.runs.models import Run
+
+
+def is_long(edition: Edition, selection: Selection) -> bool:
+    return Ranking(edition, selection).count() > TABLE_ROWS
+
+
+def refuse_long(edition: Edition, selection: Selection) -> None:
+    if is_long(edition, selection):
+        raise Refusal(
+            f"That is over {TABLE_ROWS:,} rows. Ask for the first so many with `top`, "
+            "or for all of them as CSV or JSON."
+        )
+
+
+def exported(
+    edition: Edition, selection: Selection, format_: Format, progress: Progress = silent
+) -> Iterator[str]:
+    """In pieces, so that a long CSV or JSON file is never held whole."""
+    details = shows_details(edition, AnonymousUser())
+    if format_.stream:
+        return format_.stream(batches_of_rows(edition, selection, details, progress))
+    refuse_long(edition, selection)
+    return iter([format_.write(leaderboard(edition, selection, details))])
+
+
+def compared_rows(runs: Sequence[Run]) -> list[Row]:
+    """The best first, published or not, each with the rank that it has or would have."""
+    check_comparable(runs)
+    details = shows_details(runs[0].edition, AnonymousUser())
+    return sorted((row_of(run, details) for run in runs), key=lambda row: -row["score"])

@@ -1,12 +1,18 @@
+import json
+import re
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from django.core.management import call_command
+from django.urls import resolve
 
-from sightbench.accounts.people import add_user
+from sightbench.accounts.people import change_account
 from sightbench.accounts.tokens import issue_token
+from tests.access.table import all_rows, undone
 
 
 def test_the_schema_describes_every_endpoint(tmp_path):
@@ -14,31 +20,38 @@ def test_the_schema_describes_every_endpoint(tmp_path):
     assert "/api/boards/{name}/leaderboard/" in (tmp_path / "schema.yaml").read_text()
 
 
+def operation(row, world):
+    """Its name as schemathesis has it, and the real values of its parameters."""
+    url = urlsplit(row.url(world))
+    match = resolve(url.path)
+    path = re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", match.route)
+    given = {f"path.{name}": value for name, value in match.kwargs.items()}
+    given |= {f"query.{name}": each for name, each in parse_qs(url.query).items() if len(each) > 1}
+    return f"{row.method.upper()} /{path}", given
+
+
+def real_parameters(world):
+    """Settings for schemathesis, so that its requests get past the look-up and into the work."""
+    rows = {}
+    for row in all_rows():
+        with undone():
+            name = operation(row, world)[0]
+            # A row that moves the board would leave its new edition without results.
+            if row.allowed and " /api/" in name and world.board.edition.number == 1:
+                rows.setdefault(name, row)
+    return "".join(
+        f'[[operations]]\ninclude-name = "{name}"\n[operations.parameters]\n'
+        + "".join(f'"{key}" = {json.dumps(value)}\n' for key, value in given.items())
+        for name, given in (operation(row, world) for row in rows.values())
+    )
+
+
 @pytest.mark.slow
-def test_no_generated_request_gives_a_server_error(world, live_server, tmp_path):
-    _, token = issue_token(add_user("fuzzer", "maintainer"), "schemathesis")
-    # Real names, so that generated requests get past the look-up and into the work.
-    (tmp_path / "schemathesis.toml").write_text(f"""
-        [parameters]
-        "path.name" = "{world.board.name}"
-        "path.number" = {world.run.pk}
-
-        [[operations]]
-        include-path-regex = "^/api/datasets/"
-        parameters = {{ "path.name" = "{world.dataset.name}", "path.number" = 1 }}
-
-        [[operations]]
-        include-path-regex = "^/api/methods/"
-        parameters = {{ "path.number" = {world.method.pk}, "path.version" = 1 }}
-
-        [[operations]]
-        include-path-regex = "^/api/boards/.*/editions/"
-        parameters = {{ "path.name" = "{world.board.name}", "path.number" = 1 }}
-
-        [[operations]]
-        include-path-regex = "^/api/(people|account)/"
-        parameters = {{ "path.number" = {world.outsider.pk} }}
-    """)
+def test_no_generated_request_gives_a_server_error(world, live_server, tmp_path, caplog):
+    (tmp_path / "schemathesis.toml").write_text(real_parameters(world))
+    change_account(world.researcher, role="maintainer")  # Who owns the world's tokens and photos.
+    _, token = issue_token(world.researcher, "schemathesis")
+    caplog.set_level("INFO", "sightbench.requests")
     done = subprocess.run(
         [
             Path(sys.executable).with_name("schemathesis"),
@@ -57,3 +70,9 @@ def test_no_generated_request_gives_a_server_error(world, live_server, tmp_path)
     )
     assert done.returncode == 0, done.stdout[-8000:]
     assert " passed" in done.stdout
+    statuses = defaultdict(set)
+    for each in caplog.records:
+        if getattr(each, "route", "") and each.status != 405:
+            statuses[each.method, each.route].add(each.status)
+    assert len(statuses) > 100
+    assert [call for call, seen in statuses.items() if seen == {404}] == []

@@ -1,7 +1,7 @@
 """Follows the object of the first frame while the camera moves away, as for WrightBroS.
 
-Optical flow carries the object from frame to frame. That drifts, so each frame is also compared
-with the first, for as long as the two still look alike.
+Optical flow carries the object from frame to frame. That drifts, so every few frames are also
+compared with the first, for as long as the two still look alike.
 """
 
 from typing import Any
@@ -17,7 +17,7 @@ from sightbench.scoring.samples import Box
 
 Array = NDArray[Any]
 _LEAST_POINTS = 8
-_LOST = "The tracker lost the object."
+_ANCHOR_EVERY = 5  # Frames. Those that are taken are always anchored.
 
 
 class Tracker:
@@ -32,6 +32,7 @@ class Tracker:
         self._outline = np.array([[x0, y0], [x1, y0], [x1, y1], [x0, y1]], float) * self._scale
         self._motion: Array = np.eye(3)  # From the first frame to the previous one.
         self._lost = False
+        self._unanchored = 0
 
     def follow(self, bgr: Pixels) -> None:
         """While the object is lost, each frame is compared with the last that showed it."""
@@ -45,11 +46,15 @@ class Tracker:
         self._lost = step is None
         if step is not None:
             self._motion, self._previous = step @ self._motion, grey
-            self._anchor(grey)
+            self._unanchored += 1
+            if self._unanchored == _ANCHOR_EVERY:
+                self._anchor(grey)
 
     def box(self) -> Box:
         if self._lost:
-            raise Refusal(_LOST)
+            raise Refusal("The tracker lost the object.")
+        if self._unanchored:
+            self._anchor(self._previous)
         corners = _moved(self._outline, self._motion) / self._scale
         whole = np.array([corners.min(axis=0), corners.max(axis=0)])
         seen = whole.clip(0, self._size)
@@ -59,6 +64,7 @@ class Tracker:
         return x0, y0, x1, y1
 
     def _anchor(self, grey: Array) -> None:
+        self._unanchored = 0
         zoom = float(np.sqrt(abs(np.linalg.det(self._motion[:2, :2]))))
         if zoom < 0.8:  # Warping alone would alias.
             first = cv2.GaussianBlur(self._first, (0, 0), min(0.4 / zoom, 10))
@@ -80,9 +86,12 @@ def _flow(
         return None
     inside = np.zeros_like(before)
     cv2.fillConvexPoly(inside, outline.clip(-30_000, 30_000).round().astype(np.int32), 1)
-    points = cv2.goodFeaturesToTrack(before, 150, 0.01, 4, mask=inside)
+    x, y, width, height = cv2.boundingRect(inside)
+    part = np.s_[y : y + height, x : x + width]
+    points = cv2.goodFeaturesToTrack(before[part], 150, 0.01, 4, mask=inside[part])
     if points is None or len(points) < _LEAST_POINTS:
         return None
+    points += np.array([x, y], np.float32)
     there, found, _ = cv2.calcOpticalFlowPyrLK(before, after, points, None, winSize=(15, 15))
     back, returned, _ = cv2.calcOpticalFlowPyrLK(after, before, there, None, winSize=(15, 15))
     sure = np.logical_and(found, returned).ravel()

@@ -82,3 +82,9 @@ def test_utf_8_is_never_taken_for_another_coding(read_files):
 def test_the_label_tells_equal_names_apart(read_files):
     files = pictures("cat/1.png", "dog/1.png") | {"m.csv": "file,label\n1.png,dog\n1.png,cat"}
     assert by_path(read_files(files), "label") == {"cat/1.png": "cat", "dog/1.png": "dog"}
+
+
+def test_a_no_break_space_makes_no_second_class(read_files):
+    table = "file,label\na\xa0b.png,red\xa0fox\nc.png,red fox\n"
+    reading = read_files(pictures("a\xa0b.png", "c.png") | {"labels.csv": table})
+    assert [sample.label for sample in reading.samples] == ["red fox", "red fox"]

@@ -100,6 +100,7 @@ def _with_box(table: Table, known: dict[str, int], attributes: dict[str, int]) -
 
 
 def _add_row(entry: Entry, table: Table, columns: _Columns, line: int, cells: list[str]) -> None:
+    cells = [cell.replace("\N{NO-BREAK SPACE}", " ") for cell in cells]  # Pasted from a page.
     row = {meaning: cells[at] for meaning, at in columns.known.items() if cells[at]}
     where = f"{table.path}, line {line}"
     if "role" in row:

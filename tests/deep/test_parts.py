@@ -1,6 +1,7 @@
 from types import SimpleNamespace
 
 import numpy as np
+import onnx
 import pytest
 import timm
 import torch
@@ -13,8 +14,9 @@ from sightbench_baselines.deep import fine_tuning, hardware, linear_probe, ssd, 
 from sightbench_baselines.deep.backbones import Normalise
 from sightbench_baselines.deep.cache import FeatureCache
 from sightbench_baselines.deep.composing import Composer
-from sightbench_baselines.deep.inference import eager_runner, runner
+from sightbench_baselines.deep.inference import as_onnx, eager_runner, runner
 from sightbench_baselines.deep.small_photos import SmallPhotos
+from sightbench_baselines.deep.winograd import with_winograd
 from sightbench_baselines.registry import make
 
 RED, BLUE = (255, 0, 0), (0, 0, 255)
@@ -132,6 +134,16 @@ def test_onnx_runtime_answers_as_pytorch_does(name, params):
     network, image = getattr(method, "labeller", method).network, noise(size, seed=9)
     found, expected = runner(network, size, size)(image), eager_runner(network)(image)
     np.testing.assert_allclose(found[..., :5], expected[..., :5], rtol=1e-3, atol=1e-3)
+
+
+@pytest.mark.parametrize(("height", "width", "bias"), [(40, 40, True), (37, 46, False)])
+def test_winograd_gives_the_same_maps(height, width, bias):
+    layers = [torch.nn.Conv2d(3, 128, 3, 1, 1), torch.nn.Conv2d(128, 24, 3, 1, 1, bias=bias)]
+    network, image = torch.nn.Sequential(Normalise(), *layers), noise()[:height, :width].copy()
+    rewritten = onnx.load_from_string(with_winograd(as_onnx(network, width, height)))
+    assert [node.op_type for node in rewritten.graph.node].count("Conv") == 1
+    found, expected = runner(network, width, height)(image), eager_runner(network)(image)
+    np.testing.assert_allclose(found, expected, atol=1e-4 * abs(expected).max())
 
 
 @given(st.integers(0, 2**16), st.integers(60, 900), st.integers(60, 900), st.booleans())

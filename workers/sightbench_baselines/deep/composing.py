@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from sightbench_baselines.deep.inputs import resized
 from sightbench_baselines.deep.small_photos import SmallPhotos
 from sightbench_baselines.interface import Box, Example, Image
+from sightbench_baselines.resizing import stretched
 
 GREY = 114  # Fills the canvas where a photo does not.
 STRIDE = 32  # The networks halve their input five times.
@@ -119,9 +119,9 @@ class Composer:
         for _ in range(self._random.integers(4) if self._turns else 0):
             corners = np.column_stack([corners[:, 1], size[0] - corners[::-1, 0]])
             crop, size = np.ascontiguousarray(np.rot90(crop)), size[::-1]
-        stretched = size * zoom * self._random.uniform(0.93, 1.07, 2)
-        target = stretched.round().clip(2, (self.width, self.height)).astype(int)
-        return resized(crop, *target.tolist()), corners * target / size
+        wanted = size * zoom * self._random.uniform(0.93, 1.07, 2)
+        target = wanted.round().clip(2, (self.width, self.height)).astype(int)
+        return stretched(crop, *target.tolist()), corners * target / size
 
     def _paste(self, canvas: Image, crop: Image, box: Any, boxes: Sequence[Box]) -> Box | None:
         size = np.array(crop.shape[1::-1])

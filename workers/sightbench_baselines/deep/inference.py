@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from torch import nn
 
 from sightbench_baselines.deep.hardware import QUERY_CORES, device
-from sightbench_baselines.deep.inputs import resized
+from sightbench_baselines.deep.winograd import with_winograd
 from sightbench_baselines.interface import Image
+from sightbench_baselines.resizing import stretched
 
 Runner = Callable[[Image], NDArray[np.float32]]
 
@@ -26,9 +27,8 @@ def runner(network: nn.Module, width: int, height: int) -> Runner:
     options.intra_op_num_threads = QUERY_CORES
     # A spinning thread would compete with the judge between queries.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    session = onnxruntime.InferenceSession(
-        as_onnx(network, width, height), options, providers=["CPUExecutionProvider"]
-    )
+    model = with_winograd(as_onnx(network, width, height))
+    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     return lambda image: session.run(None, {"pixels": image[None]})[0][0]
 
 
@@ -63,6 +63,6 @@ class Labeller:
         self._size = size
 
     def __call__(self, image: Image) -> tuple[str, float]:
-        scores = self._run(resized(image, self._size, self._size))
+        scores = self._run(stretched(image, self._size, self._size))
         best = int(scores.argmax())
         return self._labels[best], float(scores[best])

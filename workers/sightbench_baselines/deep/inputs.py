@@ -1,29 +1,19 @@
 """Turns a method's examples into what a network takes."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, cast
 
-import cv2
 import numpy as np
 import torch
 from torch import Tensor
 
 from sightbench_baselines.deep.hardware import device
 from sightbench_baselines.interface import Example, Image
-
-
-def resized(image: Image, width: int, height: int) -> Image:
-    # Halving is the fast case of area averaging, and what is left to do cannot alias.
-    while image.shape[1] >= 2 * width and image.shape[0] >= 2 * height:
-        rows, columns = image.shape[0] // 2, image.shape[1] // 2
-        even: Any = image[: 2 * rows, : 2 * columns]
-        image = cast(Image, cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA))
-    return cast(Image, cv2.resize(image, (width, height), interpolation=cv2.INTER_LINEAR))
+from sightbench_baselines.resizing import stretched
 
 
 def fit_within(image: Image, width: int, height: int) -> Image:
     scale = min(width / image.shape[1], height / image.shape[0])
-    return resized(image, *(max(1, round(side * scale)) for side in image.shape[1::-1]))
+    return stretched(image, *(max(1, round(side * scale)) for side in image.shape[1::-1]))
 
 
 def as_batch(images: Iterable[Image]) -> Tensor:
@@ -31,7 +21,7 @@ def as_batch(images: Iterable[Image]) -> Tensor:
 
 
 def square_batch(examples: Sequence[Example], indices: Iterable[int], size: int) -> Tensor:
-    return as_batch(resized(examples[index].image, size, size) for index in indices)
+    return as_batch(stretched(examples[index].image, size, size) for index in indices)
 
 
 def numbered_labels(examples: Sequence[Example]) -> tuple[list[str], Tensor]:

@@ -25,8 +25,8 @@ def percent_range(interval: Sequence[float] | None) -> str:
     return f"{percent(interval[0])[:-1]} to {percent(interval[1])}" if interval else MISSING
 
 
-def plus_minus(deviation: float) -> str:
-    return f"± {100 * deviation:.2f}"
+def plus_minus(deviation: float | None) -> str:
+    return "" if deviation is None else f"± {100 * deviation:.2f}"
 
 
 def rank_range(ranks: Sequence[int] | None) -> str:

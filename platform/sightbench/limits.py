@@ -12,5 +12,7 @@ LABEL_LENGTH = 255
 METHOD_BYTES = 2**30
 METHOD_FILES = 5_000
 WEIGHTS_BYTES = 8 * 2**30
+REQUIREMENTS_BYTES = 12 * 2**30  # Of one method, installed. PyTorch with CUDA takes about half.
+ENVIRONMENTS_BYTES = 30 * 2**30  # Of all the requirements that a machine keeps installed.
 SHELF_BYTES = 16 * 2**30  # Of a fold's crops that wait on disk. Past it, photos are decoded again.
 TABLE_ROWS = 5_000  # In a snapshot, or a table that is meant to be read.

@@ -81,7 +81,7 @@ def test_a_board_with_folds_shows_their_deviation_and_why_regime_a_is_unsure(db,
     enter(board, "swinging", lambda at: of[at] != "technician-0")
     page = client.get("/boards/plain/").text
     assert "± 57.74" in page and "Why are the intervals so wide?" in page
-    assert r"66.67\% $\pm$ 57.74" in client.get(EXPORT, {"format": "latex"}).text
+    assert r"66.67\% & $\pm$ 57.74" in client.get(EXPORT, {"format": "latex"}).text
 
 
 def test_the_page_names_the_best_under_a_time_or_else_the_fastest(plain, client):

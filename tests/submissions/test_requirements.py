@@ -3,10 +3,12 @@ import tarfile
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from sightbench import limits
 from sightbench.errors import Refusal
 from sightbench.methods.environments import environment_for
 from sightbench_judge.verdicts import Failure
@@ -29,6 +31,11 @@ def source_package(name, setup):
     return f"{name}/{name}-1.0.tar.gz", content.getvalue()
 
 
+def built(requirements):
+    with environment_for(requirements) as environment:
+        return environment
+
+
 @pytest.fixture
 def index(tmp_path, settings):
     """A package index on loopback. Any of its code that runs unconfined leaves the file `ran`."""
@@ -40,6 +47,7 @@ def index(tmp_path, settings):
         wheel("numpy", np.__version__, {}),
         wheel("numpy", "99.0", {}),
         wheel("indirect", "1.0", {}, "Requires-Dist: unbuilt\n"),
+        wheel("large", "1.0", {"large.bin": bytes(300_000)}),
         source_package("unbuilt", touch),
     ):
         (tmp_path / path).parent.mkdir(exist_ok=True)
@@ -63,14 +71,14 @@ def test_requirements_are_installed_once_pinned_and_importable(index, one_fold, 
     assert "corners: 4" in run["status"]["log"]
     assert run["pins"] == {"shapes": "1.0", "corners": "2.0", "numpy": np.__version__}
     index.RequestHandlerClass = None
-    (packages,) = environment_for(["shapes>=1"]).libraries
+    (packages,) = built(["shapes>=1"]).libraries
     assert not list(packages.glob("numpy*"))
 
 
 @pytest.mark.parametrize("name", ["unbuilt", "indirect", "absent"])
 def test_a_package_without_a_wheel_is_refused_and_never_built(name, index):
     with pytest.raises(Refusal, match="cannot be met by wheels"):
-        environment_for([name])
+        built([name])
 
 
 def test_what_the_site_has_needs_no_index_and_an_outage_is_our_fault(index, monkeypatch):
@@ -80,6 +88,21 @@ def test_what_the_site_has_needs_no_index_and_an_outage_is_our_fault(index, monk
 
     index.RequestHandlerClass = Down
     monkeypatch.setenv("UV_HTTP_RETRIES", "0")
-    assert environment_for(["NumPy>=2"]).versions == {"numpy": np.__version__}
+    assert built(["NumPy>=2"]).versions == {"numpy": np.__version__}
     with pytest.raises(Failure, match="could not be fetched"):
-        environment_for(["shapes"])
+        built(["shapes"])
+
+
+def test_requirements_past_their_size_are_refused_and_leave_nothing(index, monkeypatch, settings):
+    monkeypatch.setattr(limits, "REQUIREMENTS_BYTES", 200_000)
+    before = {*filter(Path.is_dir, settings.HOME.glob("environments/*"))}
+    with pytest.raises(Refusal, match="take over 195"):
+        built(["large"])
+    assert {*filter(Path.is_dir, settings.HOME.glob("environments/*"))} == before
+
+
+def test_a_full_cache_drops_the_least_recently_used_that_is_not_in_use(index, monkeypatch):
+    monkeypatch.setattr(limits, "ENVIRONMENTS_BYTES", 700_000)
+    with environment_for(["large>0.1"]) as running:
+        environments = [running, *(built([f"large>0.{number}"]) for number in (2, 3, 4))]
+        assert [each.libraries[0].exists() for each in environments] == [True, False, True, True]

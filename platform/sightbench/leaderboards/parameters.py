@@ -72,7 +72,7 @@ class PagingEdition(OfEdition, Paged):
     pass
 
 
-class Freezing(Selecting):
+class SelectingTop(Selecting):
     top = _number(required=False, help_text="Only the first so many rows.")
 
 
@@ -80,7 +80,7 @@ class Formatted(Parameters):
     format = serializers.ChoiceField(list(FORMATS), default="csv")
 
 
-class Exporting(Freezing, Formatted):
+class Exporting(SelectingTop, Formatted):
     pass
 
 
@@ -92,7 +92,7 @@ class Themed(Parameters):
     theme = serializers.ChoiceField(["light", "dark"], default="light")
 
 
-class Plotting(Selecting, Themed):
+class Plotting(SelectingTop, Themed):
     pass
 
 

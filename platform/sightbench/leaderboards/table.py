@@ -5,7 +5,13 @@ from typing import Any, NamedTuple
 from django.urls import reverse
 
 from sightbench.figures import percent, percent_range, plus_minus, rank_range, significant
-from sightbench.leaderboards.exports.columns import HEADINGS, Rows, measures
+from sightbench.leaderboards.exports.columns import (
+    HEADINGS,
+    Rows,
+    has_deviations,
+    is_marked,
+    measures,
+)
 
 
 class Table(NamedTuple):
@@ -36,13 +42,11 @@ def table_of(rows: Rows) -> Table:
             "url": f"{runs}{row['run']}/",
             "rank": str(row["rank"]),
             "range": rank_range(row["rank_range"]),
-            "is_marked": row["like_leader"] and row["rank"] > 1,
+            "is_marked": is_marked(row),
             "by": row["team"] or ("built-in" if row["origin"] == "built-in" else ""),
             "version": str(row["version"]),
             "score": percent(row["score"]),
-            "std": ranking == "accuracy"
-            and row["accuracy_std"] is not None
-            and plus_minus(row["accuracy_std"]),
+            "std": plus_minus(row["accuracy_std"]),
             "interval": percent_range(row["score_interval"]),
             "low": across(row["score_interval"][0]),
             "high": across(row["score_interval"][1]),
@@ -61,7 +65,7 @@ def table_of(rows: Rows) -> Table:
         others=[HEADINGS[name] for name in others],
         has_slices=any(line["worst"] for line in lines),
         has_marks=any(line["is_marked"] for line in lines),
-        has_deviations=any(line["std"] for line in lines),
+        has_deviations=has_deviations(rows),
         has_disturbed=any(row["disturbed"] for row in rows),
         machines=machines,
     )

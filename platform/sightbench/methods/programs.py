@@ -24,10 +24,8 @@ def prepared_program(version: MethodVersion, params: Mapping[str, object]) -> It
         return
     if not version.has_code:
         raise Refusal(f"{version} is a file of predictions, so it has no code to run.")
-    archive, trusted = (
-        blobs.local_path(version.archive),
-        version.method.origin == Method.Origin.LOCAL,
-    )
+    archive = blobs.local_path(version.archive)
+    trusted = version.method.origin == Method.Origin.LOCAL
     with unpacked_program(archive, version.manifest, params, trusted=trusted) as program:
         yield program
 
@@ -36,8 +34,10 @@ def prepared_program(version: MethodVersion, params: Mapping[str, object]) -> It
 def unpacked_program(
     archive: Path, manifest: Manifest, params: Mapping[str, object], *, trusted: bool
 ) -> Iterator[Program]:
-    environment = environment_for(manifest.requirements)
-    with tempfile.TemporaryDirectory(prefix="sightbench-method-") as name:
+    with (
+        environment_for(manifest.requirements) as environment,
+        tempfile.TemporaryDirectory(prefix="sightbench-method-") as name,
+    ):
         folder = Path(name)
         unpack(archive, folder)
         program = Program(

@@ -12,6 +12,7 @@ from sightbench.leaderboards.exporting import compared_rows, exported, is_long
 from sightbench.leaderboards.exports import FORMATS
 from sightbench.leaderboards.exports.columns import Rows
 from sightbench.leaderboards.lookup import find_edition, scored_run
+from sightbench.leaderboards.parameters import PAGE_SIZE
 from sightbench.leaderboards.ranking import Selection
 from sightbench.leaderboards.rows import page_of_rows
 from sightbench.leaderboards.snapshots import bibtex, find_snapshot
@@ -75,7 +76,7 @@ def ranks_plot(request: Request, name: str) -> HttpResponse:
     """The first rows' scores with their intervals."""
     given = parameters.Plotting.read(request.query_params)
     edition = find_edition(request.user, name, given.get("edition"))
-    first = slice(0, parameters.PAGE_SIZE)
+    first = slice(0, min(given.get("top", PAGE_SIZE), PAGE_SIZE))
     rows, _ = page_of_rows(edition, parameters.selection_in(given), False, first)
     return svg_response(plots.with_intervals(rows, plots.THEMES[given["theme"]]))
 

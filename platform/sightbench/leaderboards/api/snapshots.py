@@ -36,7 +36,7 @@ def _listed(snapshot: Snapshot) -> Listed:
 )
 @extend_schema(
     methods=["POST"],
-    request=parameters.Freezing,
+    request=parameters.SelectingTop,
     responses=shape(Listed, 201),
     description="Freeze the leaderboard under a permanent link.",
     tags=["leaderboards"],
@@ -45,7 +45,7 @@ def _listed(snapshot: Snapshot) -> Listed:
 @permission_classes([IsAuthenticatedOrReadOnly])
 def of_board(request: Request, name: str) -> Response:
     is_new = request.method == "POST"
-    given = parameters.Freezing.read(request.data if is_new else request.query_params)
+    given = parameters.SelectingTop.read(request.data if is_new else request.query_params)
     edition = find_edition(request.user, name, given.get("edition"))
     if not is_new:
         return paged(request, [_listed(each) for each in edition.snapshots.all()])

@@ -27,31 +27,39 @@ def measures(rows: Rows) -> list[str]:
 
 
 def columns(rows: Rows) -> list[Column]:
+    """Those that would be empty, or repeat another, are left out."""
     ranking, *others = measures(rows)
-    chosen = [
+    ranges = Column("Range", lambda row: rank_range(row["rank_range"]))
+    team = Column("Team", lambda row: row["team"] or "", is_text=True)
+    deviation = Column("STD", lambda row: plus_minus(row["accuracy_std"]), is_text=True)
+    return [
         Column("Rank", _rank),
-        Column("Range", lambda row: rank_range(row["rank_range"])),
+        *[ranges] * _has_ranges(rows),
         Column("Method", lambda row: row["label"], is_text=True),
-        Column("Team", lambda row: row["team"] or "", is_text=True),
+        *[team] * any(row["team"] for row in rows),
         _fraction(ranking),
+        *[deviation] * has_deviations(rows),
         Column("95% interval", lambda row: percent_range(row["score_interval"])),
         *map(_fraction, others),
         Column("ms", _time),
     ]
-    has_teams = any(row["team"] for row in rows)
-    return [column for column in chosen if has_teams or column.heading != "Team"]
+
+
+def has_deviations(rows: Rows) -> bool:
+    """Whether the score is a mean over folds, as the WrightBroS paper's CCR ± STD is."""
+    return any(row["ranked_by"] == "accuracy" and row["accuracy_std"] is not None for row in rows)
 
 
 def footnotes(rows: Rows) -> list[str]:
     notes = []
-    if any(map(_is_marked, rows)):
+    if any(map(is_marked, rows)):
         notes.append(
             f"{LIKE_LEADER} Its gap to the board's leader is not proven (paired test, 5%)."
         )
-    if folds := max(
-        (len(row["folds"]) for row in rows if row["accuracy_std"] is not None), default=0
-    ):
-        notes.append(f"± The standard deviation over {folds} folds.")
+    if _has_ranges(rows):
+        notes.append("Range: the ranks that the evidence leaves open.")
+    if has_deviations(rows):
+        notes.append("STD: the standard deviation over the folds.")
     if any(row["disturbed"] for row in rows):
         notes.append(f"{DISTURBED} Timed while the machine was disturbed.")
     machines = sorted({row["machine"] for row in rows if row["time_ms"]})
@@ -62,12 +70,16 @@ def footnotes(rows: Rows) -> list[str]:
     return notes
 
 
-def _is_marked(row: Mapping[str, Any]) -> bool:
+def _has_ranges(rows: Rows) -> bool:
+    return any(len(set(row["rank_range"] or ())) > 1 for row in rows)
+
+
+def is_marked(row: Mapping[str, Any]) -> bool:
     return bool(row["like_leader"] and row["rank"] > 1)
 
 
 def _rank(row: Mapping[str, Any]) -> str:
-    return f"{row['rank'] or ''}{LIKE_LEADER * _is_marked(row)}"
+    return f"{row['rank'] or ''}{LIKE_LEADER * is_marked(row)}"
 
 
 def _time(row: Mapping[str, Any]) -> str:
@@ -77,8 +89,4 @@ def _time(row: Mapping[str, Any]) -> str:
 
 
 def _fraction(name: str) -> Column:
-    def cell(row: Mapping[str, Any]) -> str:
-        std = row["accuracy_std"] if name == "accuracy" else None
-        return percent(row.get(name)) + ("" if std is None else f" {plus_minus(std)}")
-
-    return Column(HEADINGS[name], cell)
+    return Column(HEADINGS[name], lambda row: percent(row.get(name)))

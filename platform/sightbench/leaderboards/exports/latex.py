@@ -62,7 +62,7 @@ def as_latex(rows: Rows) -> str:
     layout = "".join("l" if column.is_text else "r" for column in shown)
     lines = [
         f"% Needs \\usepackage{{booktabs{',longtable' * is_long}}}.",
-        r"\begingroup\footnotesize\setlength{\tabcolsep}{4pt}",
+        r"\begingroup\footnotesize\setlength{\tabcolsep}{4pt}%",
         f"\\begin{{{kind}}}{{@{{}}{layout}@{{}}}}",
         r"\toprule",
         " & ".join(escape(column.heading) for column in shown) + r" \\",

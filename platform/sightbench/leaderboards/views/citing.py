@@ -13,7 +13,7 @@ from sightbench.leaderboards.views.boards import render_tab
 
 
 def cite(request: HttpRequest, name: str) -> HttpResponse:
-    given = parameters.Freezing.read(request.GET)
+    given = parameters.SelectingTop.read(request.GET)
     edition = find_edition(request.user, name, given.get("edition"))
     page = Paginator(edition.snapshots.all(), 20).get_page(request.GET.get("page"))
     context = {"selection": parameters.selection_in(given), "page": page, "formats": FORMATS}
@@ -23,7 +23,7 @@ def cite(request: HttpRequest, name: str) -> HttpResponse:
 @require_POST
 @login_required
 def freeze(request: HttpRequest, name: str) -> HttpResponse:
-    given = parameters.Freezing.read(request.POST)
+    given = parameters.SelectingTop.read(request.POST)
     edition = find_edition(request.user, name, given.get("edition"))
     return redirect(
         snapshots.freeze_for(signed_in(request), edition, parameters.selection_in(given))

@@ -15,7 +15,8 @@ from sightbench.demo.scene_codes import write_codes
 from sightbench.demo.scene_objects import write_object_scenes
 from sightbench.submissions.image_ids import places_by_id
 from sightbench.submissions.models import Submission
-from tests.support.uploads import client_of, upload
+from sightbench.submissions.quotas import quota_of
+from tests.support.uploads import client_of, fetch, upload
 
 
 def true_rows(board):
@@ -135,3 +136,17 @@ def test_the_truth_of_scenes_scores_perfectly_in_any_order(
     rows = [(image, *row) for image, place in places for row in rows_of(place.sample)]
     Random(0).shuffle(rows)
     assert submit(people, board, as_csv(rows, header))["row"][metric] == pytest.approx(1)
+
+
+def test_a_long_file_is_scored_by_a_worker_and_a_bad_one_costs_nothing(board, people, work):
+    rows, padding = true_rows(board), "\n" * 300_000
+    good, bad = (
+        upload(people.researcher, board, "answers.csv", as_csv(each) + padding, publish=True)
+        for each in (rows, rows[1:])
+    )
+    assert not good.json()["finished"]
+    work()
+    assert fetch(people.researcher, good)["row"]["accuracy"] == 1
+    assert f"Missing (1): {rows[0][0]}" in fetch(people.researcher, bad)["check"]["message"]
+    board.total_quota = 5
+    assert quota_of(people.researcher.team, board).left_in_total == 4

@@ -1,5 +1,7 @@
 """Adds versions to methods. The same content under the same name is the same version."""
 
+from pathlib import Path
+
 import msgspec
 from django.db import transaction
 
@@ -20,8 +22,8 @@ def code_version(package: Package) -> MethodVersion:
     return MethodVersion(code_hash=archive, archive=archive, manifest_values=values)
 
 
-def predictions_version(content: bytes) -> MethodVersion:
-    digest = blobs.put(content)
+def predictions_version(file: Path) -> MethodVersion:
+    digest = blobs.put_file(file)
     return MethodVersion(code_hash=digest, predictions=digest)
 
 

@@ -14,9 +14,10 @@ from sightbench.jobs.leases import Lease
 from sightbench.methods.programs import prepared_program
 from sightbench.runs.conformance import Trial, ordinary_trial, run_trial
 from sightbench.runs.judging import make_exam
-from sightbench.runs.starting import new_run, queue_run
+from sightbench.runs.starting import queue_run
 from sightbench.scoring.samples import Sample
 from sightbench.submissions.models import Submission
+from sightbench.submissions.scoring_files import score_later
 from sightbench_judge.observer import Observer, Stage
 from sightbench_judge.verdicts import Verdict
 
@@ -38,6 +39,9 @@ class _CheckObserver(Observer):
 
 def check(submission: Submission, lease: Lease) -> None:
     version, board = submission.version, submission.board
+    if not version.has_code:
+        score_later(submission, lease)
+        return
     if version.manifest.requirements or version.manifest.weights:
         lease.progress("fetching its requirements and weights", 0, 0)
     trial = _trial_for(board.edition, version.manifest.check_examples)
@@ -47,16 +51,8 @@ def check(submission: Submission, lease: Lease) -> None:
         lease.finish(outcome.verdict, outcome.message, log=outcome.log)
         return
     with lease.finishing(log=outcome.log):
-        run = new_run(
-            board.edition,
-            version,
-            submission.params,
-            author=submission.author,
-            published=submission.publishes,
-        )
-        Submission.objects.filter(pk=submission.pk).update(
-            run=queue_run(run), message=outcome.message
-        )
+        run = queue_run(submission.new_run())
+        Submission.objects.filter(pk=submission.pk).update(run=run, message=outcome.message)
 
 
 def _trial_for(edition: Edition, examples: int) -> Trial:

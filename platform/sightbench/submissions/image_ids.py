@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import io
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,7 +12,8 @@ from PIL import Image
 from sightbench.accounts.roles import Viewer
 from sightbench.boards.models import Edition
 from sightbench.boards.secrecy import shows_details
-from sightbench.datasets.pictures import load_picture
+from sightbench.datasets.pictures import StoredPictures, load_picture
+from sightbench.datasets.pixels import Pixels
 from sightbench.errors import Refusal
 from sightbench.scoring.samples import Sample
 from sightbench.submissions.answer_columns import ANSWER_COLUMNS
@@ -56,10 +58,23 @@ def download_files(edition: Edition) -> Iterator[tuple[str, bytes]]:
         {"id": each, "fold": place.fold + 1, "file": files[each]} for each, place in places.items()
     )
     yield "predictions.csv", table.getvalue().encode()
-    for each, place in places.items():
+    for each, pixels in _pictures(places):
         png = io.BytesIO()
-        Image.fromarray(load_picture(place.sample)).save(png, "PNG", compress_level=1)
+        Image.fromarray(pixels).save(png, "PNG", compress_level=1)
         yield files[each], png.getvalue()
+
+
+def _pictures(places: dict[str, Place]) -> Iterator[tuple[str, Pixels]]:
+    """By id. A photo is decoded once for all its crops."""
+    by_photo: defaultdict[str, list[str]] = defaultdict(list)
+    for each, place in places.items():
+        by_photo[place.sample.file].append(each)
+    for ids in by_photo.values():
+        samples = [places[each].sample for each in ids]
+        if len(ids) == 1:
+            yield ids[0], load_picture(samples[0])
+        else:
+            yield from zip(ids, StoredPictures(samples).load(range(len(ids)), 1), strict=True)
 
 
 def _id(edition: Edition, place: Place) -> str:

@@ -9,6 +9,7 @@ from sightbench.boards.models import Board
 from sightbench.jobs.models import Job
 from sightbench.methods.models import MethodVersion
 from sightbench.runs.models import Run
+from sightbench.runs.starting import new_run
 
 
 class Submissions(models.QuerySet["Submission"]):
@@ -32,7 +33,7 @@ class Submission(Job):
     """A team's entry to a board. Its job is the check, and passing that starts its run."""
 
     performer = "sightbench.submissions.checking.check"
-    needs_sandbox = models.Q(pk__isnull=False)
+    needs_sandbox = models.Q(version__predictions="")
 
     board = models.ForeignKey(Board, on_delete=models.CASCADE, related_name="submissions")
     version = models.ForeignKey(MethodVersion, on_delete=models.PROTECT, related_name="submissions")
@@ -52,6 +53,13 @@ class Submission(Job):
 
     def get_absolute_url(self) -> str:
         return reverse("submission", args=[self.pk])
+
+    def new_run(self) -> Run:
+        """Not saved yet."""
+        edition = self.board.edition
+        return new_run(
+            edition, self.version, self.params, author=self.author, published=self.publishes
+        )
 
     @property
     def last_job(self) -> Job:

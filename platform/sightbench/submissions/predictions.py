@@ -9,6 +9,7 @@ from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
 
+from sightbench import limits
 from sightbench.boards.models import Edition
 from sightbench.datasets.formats import tables
 from sightbench.datasets.secrecy import visible_samples
@@ -18,10 +19,9 @@ from sightbench.scoring.samples import class_names
 from sightbench.submissions.answer_columns import ANSWER_COLUMNS, AnswerColumns, Values
 from sightbench.submissions.image_ids import places_by_id
 from sightbench_judge.answers import checked_answer
+from sightbench_judge.transcript import Transcript
 from sightbench_judge.verdicts import Failure
 
-PREDICTIONS_BYTES = 64 * 2**20
-PREDICTIONS_LINES = 1_000_000
 _COLUMNS = {
     "id": "id imageid",
     "label": "prediction predicted predictedlabel predictedclass",
@@ -34,8 +34,8 @@ _COLUMNS = {
 _MEANINGS = {name: meaning for meaning, names in _COLUMNS.items() for name in names.split()}
 
 
-def read_predictions(file: Path, name: str, edition: Edition) -> list[list[Any]]:
-    """The answers by fold, in the order of each fold's test images."""
+def read_predictions(file: Path, name: str, edition: Edition) -> list[Transcript]:
+    """One for each fold, with answers and no times."""
     task, split, places = edition.board.task, edition.split, places_by_id(edition)
     columns = ANSWER_COLUMNS[task]
     given: defaultdict[str, list[Values]] = defaultdict(list)
@@ -51,7 +51,14 @@ def read_predictions(file: Path, name: str, edition: Edition) -> list[list[Any]]
                 answers[place.fold][place.position] = checked_answer(task, columns.answer(rows))
             except Failure as failure:
                 raise Refusal(f"{name}, for {image}: {failure.message}") from None
-    return answers
+    return [Transcript(each) for each in answers]
+
+
+def refuse_large_file(file: Path, name: str) -> None:
+    if file.stat().st_size > limits.PREDICTIONS_BYTES:
+        raise Refusal(f"{name} is larger than {limits.PREDICTIONS_BYTES // 2**20} MB.")
+    if max(map(file.read_bytes().count, b"\r\n")) > limits.PREDICTIONS_LINES:
+        raise Refusal(f"{name} has more than {limits.PREDICTIONS_LINES:,} lines.")
 
 
 def _meaning(heading: str) -> str | None:
@@ -59,11 +66,7 @@ def _meaning(heading: str) -> str | None:
 
 
 def _table(file: Path, name: str) -> tables.Table:
-    if (size := file.stat().st_size) > PREDICTIONS_BYTES:
-        raise Refusal(f"{name} is larger than {PREDICTIONS_BYTES // 2**20} MB.")
-    text = Source({name: File.at(str(file), size)}).text(name)
-    if max(map(text.count, "\r\n")) > PREDICTIONS_LINES:
-        raise Refusal(f"{name} has more than {PREDICTIONS_LINES:,} lines.")
+    text = Source({name: File.at(str(file), file.stat().st_size)}).text(name)
     advice = "with `id` above the ids from the board's download of test images."
     return tables.Table(name, text, meaning=_meaning, key="id", advice=advice)
 

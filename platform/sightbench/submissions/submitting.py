@@ -6,14 +6,13 @@ from pathlib import Path, PurePosixPath
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.utils import timezone
 
 from sightbench.accounts.models import Team, User
 from sightbench.accounts.roles import may_run_code
 from sightbench.boards.models import Board
 from sightbench.errors import Refusal
 from sightbench.jobs.leases import end, rows_of
-from sightbench.jobs.queues import HERE, enqueue
+from sightbench.jobs.queues import enqueue
 from sightbench.jobs.workers import why_no_worker_has_a_sandbox
 from sightbench.methods.archives import packed
 from sightbench.methods.manifests import checked_method_name
@@ -21,15 +20,16 @@ from sightbench.methods.models import MethodVersion
 from sightbench.methods.params import checked_params
 from sightbench.methods.storing import add_version, code_version, predictions_version
 from sightbench.runs import owning
-from sightbench.runs.results import save_result, score_run
-from sightbench.runs.starting import new_run, require_task
+from sightbench.runs.starting import require_task
 from sightbench.submissions.answer_columns import is_predictions
 from sightbench.submissions.image_ids import require_public_test_images
 from sightbench.submissions.models import Submission
-from sightbench.submissions.predictions import read_predictions
+from sightbench.submissions.predictions import read_predictions, refuse_large_file
 from sightbench.submissions.quotas import quota_of
-from sightbench_judge.transcript import Transcript
+from sightbench.submissions.scoring_files import score_now
 from sightbench_judge.verdicts import Verdict
+
+_SCORED_AT_ONCE_BYTES = 256 * 1024  # Longer predictions are left to a worker.
 
 
 def obstacle(author: User, board: Board) -> str | None:
@@ -111,22 +111,15 @@ def _submit_predictions(
     edition = submission.board.edition
     name = checked_method_name(name or PurePosixPath(file_name).stem)
     require_public_test_images(edition, author)
-    transcripts = [Transcript(answers) for answers in read_predictions(file, file_name, edition)]
-    version = predictions_version(file.read_bytes())
-    with _admitted(submission, author, name, version):
-        run = new_run(
-            edition,
-            submission.version,
-            submission.params,
-            author=author,
-            published=submission.publishes,
-        )
-        submission.run = run
-        for job in (run, submission):
-            job.queue, job.state, job.verdict = HERE, job.State.DONE, Verdict.OK
-            job.finished_at = timezone.now()
-            job.save()
-        save_result(score_run(run, transcripts), transcripts)
+    refuse_large_file(file, file_name)
+    if file.stat().st_size > _SCORED_AT_ONCE_BYTES:
+        submission.queue = "checks"
+        with _admitted(submission, author, name, predictions_version(file)):
+            enqueue(submission)
+        return
+    transcripts = read_predictions(file, file_name, edition)
+    with _admitted(submission, author, name, predictions_version(file)):
+        score_now(submission, transcripts)
 
 
 @contextmanager

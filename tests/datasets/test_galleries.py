@@ -6,26 +6,46 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 from PIL import ExifTags, Image
 
+from sightbench.datasets import manifests
 from sightbench.datasets.galleries import Filter, Gallery
 from sightbench.datasets.importing import import_dataset
 from sightbench.datasets.pictures import load_reduced
-from sightbench.scoring.samples import Sample
+from sightbench.datasets.selections import StoredSamples
+from sightbench.scoring.samples import Sample, class_names
 
 names = st.sampled_from(["", "7", "007"])
 
 
-@given(st.lists(st.tuples(names, names)), names, names)
-def test_a_filter_gives_what_a_plain_loop_gives(rows, label, light):
+@given(st.lists(st.tuples(names, names)), names, names, st.sets(st.sampled_from("012")))
+def test_a_filter_gives_what_a_plain_loop_gives(rows, label, light, withheld):
     samples = [
-        Sample(str(at), "", "", 1, 1, name or None, attributes={"light": value} if value else {})
+        Sample(
+            str(at),
+            "",
+            str(at % 4),
+            1,
+            1,
+            name or None,
+            attributes={"light": value} if value else {},
+        )
         for at, (name, value) in enumerate(rows)
     ]
     wanted = Filter.from_query({"class": label, "attribute[light]": light})
-    assert Gallery(samples).select(wanted) == [
-        sample
-        for sample, row in zip(samples, rows, strict=True)
-        if label in ("", row[0]) and light in ("", row[1])
-    ]
+    gallery = Gallery(StoredSamples(manifests.store(samples)), withheld=withheld)
+    shown = [sample for sample in samples if sample.pixels not in withheld]
+    assert list(gallery.classes) == class_names(shown)
+    assert bool(gallery.attributes) == any(sample.attributes for sample in shown)
+    assert not any(map(gallery.with_pixels, withheld))
+    chosen = gallery.select(wanted)
+    assert (
+        list(chosen)
+        == chosen[:]
+        == [
+            sample
+            for sample, row in zip(samples, rows, strict=True)
+            if label in ("", row[0]) and light in ("", row[1]) and sample in shown
+        ]
+    )
 
 
 def test_classes_are_counted_by_technician(client, dataset):

@@ -13,7 +13,8 @@ from rest_framework.response import Response
 from sightbench.accounts.permissions import IsMaintainer
 from sightbench.datasets import browsing, serializers
 from sightbench.datasets.deleting import delete_dataset
-from sightbench.datasets.galleries import NO_ROLE, Filter
+from sightbench.datasets.galleries import Filter
+from sightbench.datasets.indexes import NO_ROLE
 from sightbench.datasets.models import Dataset, Version
 from sightbench.datasets.secrecy import visible_gallery
 from sightbench.datasets.serving import LONGEST_SIDES, picture_response

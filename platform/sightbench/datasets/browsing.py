@@ -7,7 +7,8 @@ from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
 from sightbench.accounts.roles import Viewer
-from sightbench.datasets.galleries import NO_ROLE, Filter, Gallery, Index
+from sightbench.datasets.galleries import Filter, Gallery, Groups
+from sightbench.datasets.indexes import NO_ROLE
 from sightbench.datasets.models import Dataset, Version
 from sightbench.datasets.secrecy import visible_gallery
 from sightbench.scoring.samples import Sample
@@ -41,9 +42,9 @@ def find_version(viewer: Viewer, name: str, number: int | str | None = None) -> 
 
 def find_picture(viewer: Viewer, name: str, number: int, pixels: str) -> Sample:
     gallery = visible_gallery(find_version(viewer, name, number), viewer)
-    if pixels not in gallery.by_pixels:
-        raise Http404
-    return gallery.by_pixels[pixels]
+    if sample := gallery.with_pixels(pixels):
+        return sample
+    raise Http404
 
 
 def find_sample(gallery: Gallery, request: HttpRequest) -> Sample:
@@ -58,22 +59,22 @@ def gallery_context(gallery: Gallery, request: HttpRequest) -> dict[str, Any]:
     if wanted.role or set(gallery.roles) - {NO_ROLE}:
         facets.append(_facet("Role", "role", wanted.role, gallery.roles))
     facets += [
-        _facet(name, f"attribute[{name}]", wanted.attributes.get(name, ""), index)
-        for name, index in gallery.attributes.items()
-        if len(index) > 1 or name in wanted.attributes or _is_partial(index, gallery)
+        _facet(name, f"attribute[{name}]", wanted.attributes.get(name, ""), groups)
+        for name, groups in gallery.attributes.items()
+        if len(groups) > 1 or name in wanted.attributes or _is_partial(groups, gallery)
     ]
     page = Paginator(gallery.select(wanted), _PAGE_SIZE).get_page(request.GET.get("page"))
     return {"gallery": gallery, "filter": wanted, "facets": facets, "page": page}
 
 
-def _is_partial(index: Index, gallery: Gallery) -> bool:
-    return sum(map(len, index.values())) < len(gallery.samples)
+def _is_partial(groups: Groups, gallery: Gallery) -> bool:
+    return sum(map(len, groups.values())) < len(gallery.samples)
 
 
-def _facet(title: str, parameter: str, chosen: str, index: Index) -> Facet:
-    if len(index) > _MOST_CHOICES:
+def _facet(title: str, parameter: str, chosen: str, groups: Groups) -> Facet:
+    if len(groups) > _MOST_CHOICES:
         return Facet(title, parameter, chosen, [])
-    counts = {value: len(members) for value, members in index.items()}
+    counts = {value: len(members) for value, members in groups.items()}
     if chosen:
         counts.setdefault(chosen, 0)
     return Facet(title, parameter, chosen, list(counts.items()))

@@ -1,19 +1,18 @@
 """Samples with the indexes that make filtering and counting them quick."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Self
 
+from sightbench.datasets import indexes
+from sightbench.datasets.indexes import NO_ROLE as NO_ROLE
+from sightbench.datasets.selections import Selection, StoredSamples
 from sightbench.errors import Refusal, look_up
-from sightbench.ordering import natural
 from sightbench.scoring.samples import Sample
 
-Index = dict[str, list[Sample]]
-NO_ROLE = "none"
-_DECIMAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+Groups = dict[str, Selection]
 
 
 @dataclass(frozen=True)
@@ -65,29 +64,31 @@ class CountTable(NamedTuple):
 
 
 class Gallery:
-    def __init__(self, samples: Sequence[Sample]) -> None:
-        self.samples = samples
+    def __init__(
+        self,
+        source: Sequence[Sample] | StoredSamples,
+        index: indexes.Index | None = None,
+        withheld: Set[str] = frozenset(),
+    ) -> None:
+        """It holds and counts none of the samples whose pixels are `withheld`."""
+        self._source, self._given_index = source, index
         self._tables: dict[str, CountTable] = {}
+        count = len(self._index.box_counts if isinstance(source, StoredSamples) else source)
+        self._is_shown = [each not in withheld for each in self._index.pixels] if withheld else None
+        self.samples = self._shown(range(count))
 
     @cached_property
-    def classes(self) -> Index:
-        return _index((label, sample) for sample in self.samples for label in set(sample.labels))
+    def classes(self) -> Groups:
+        return self._groups(self._index.classes)
 
     @cached_property
-    def roles(self) -> Index:
-        return _index((sample.role or NO_ROLE, sample) for sample in self.samples)
+    def roles(self) -> Groups:
+        return self._groups(self._index.roles)
 
     @cached_property
-    def attributes(self) -> dict[str, Index]:
-        names = sorted({name for sample in self.samples for name in sample.attributes})
-        return {
-            name: _index((s.attributes[name], s) for s in self.samples if name in s.attributes)
-            for name in names
-        }
-
-    @cached_property
-    def by_pixels(self) -> dict[str, Sample]:
-        return {sample.pixels: sample for sample in self.samples}
+    def attributes(self) -> dict[str, Groups]:
+        named = ((name, self._groups(each)) for name, each in self._index.attributes.items())
+        return {name: groups for name, groups in named if groups}
 
     @cached_property
     def by_path(self) -> dict[str, Sample]:
@@ -95,29 +96,33 @@ class Gallery:
 
     @cached_property
     def box_count(self) -> int:
-        return sum(len(sample.objects) for sample in self.samples if sample.objects)
+        return sum(map(self._index.box_counts.__getitem__, self.samples.positions))
+
+    def with_pixels(self, pixels: str) -> Sample | None:
+        position = self._position_of_pixels.get(pixels)
+        return None if position is None else self._source[position]
 
     def select(self, wanted: Filter) -> Sequence[Sample]:
-        lists: list[Sequence[Sample]] = [
-            self.attributes.get(name, {}).get(value, [])
-            for name, value in wanted.attributes.items()
+        asked = [(self.attributes.get(name, {}), each) for name, each in wanted.attributes.items()]
+        asked += [(self.classes, wanted.label)] * bool(wanted.label)
+        asked += [(self.roles, wanted.role)] * bool(wanted.role)
+        if any(value not in groups for groups, value in asked):
+            return []
+        chosen, *others = sorted((groups[value] for groups, value in asked), key=len) or [
+            self.samples
         ]
-        if wanted.label:
-            lists.append(self.classes.get(wanted.label, []))
-        if wanted.role:
-            lists.append(self.roles.get(wanted.role, []))
-        chosen, *others = sorted(lists, key=len) or [self.samples]
-        for other in others:
-            members = set(map(id, other))
-            chosen = [sample for sample in chosen if id(sample) in members]
+        if others:
+            common = set(chosen.positions).intersection(*(other.positions for other in others))
+            chosen = Selection(self._source, sorted(common))
         if text := wanted.search.lower():
-            chosen = [sample for sample in chosen if text in sample.path.lower()]
+            paths = self._index.lower_case_paths
+            chosen = Selection(self._source, [at for at in chosen.positions if text in paths[at]])
         return chosen
 
     @cached_property
-    def groupings(self) -> dict[str, Index]:
+    def groupings(self) -> dict[str, Groups]:
         """What a count table can have as columns, the likeliest first."""
-        few = {name: index for name, index in self.attributes.items() if len(index) <= 100}
+        few = {name: each for name, each in self.attributes.items() if len(each) <= 100}
         few["role"] = self.roles
 
         def unlikeliness(name: str) -> tuple[bool, bool, bool, str]:
@@ -129,24 +134,30 @@ class Gallery:
     def count_table(self, by: str = "") -> CountTable:
         by = by or next(iter(self.groupings))
         if by not in self._tables:
-            index = look_up("attribute with at most 100 values", by, self.groupings)
-            columns = [
-                Counter(label for sample in members for label in set(sample.labels))
-                for members in index.values()
-            ]
-            rows = [
-                CountRow(label, [column[label] for column in columns], len(members))
-                for label, members in self.classes.items()
-            ]
-            self._tables[by] = CountTable(by, list(index), rows, list(map(len, index.values())))
+            groups = look_up("attribute with at most 100 values", by, self.groupings)
+            value_at = {at: value for value, each in groups.items() for at in each.positions}
+            rows = []
+            for label, members in self.classes.items():
+                counts = Counter(map(value_at.get, members.positions))
+                rows.append(CountRow(label, [counts[value] for value in groups], len(members)))
+            self._tables[by] = CountTable(by, list(groups), rows, list(map(len, groups.values())))
         return self._tables[by]
 
+    @cached_property
+    def _index(self) -> indexes.Index:
+        source = self._source
+        return self._given_index or indexes.build(
+            source.whole() if isinstance(source, StoredSamples) else source
+        )
 
-def _index(entries: Iterable[tuple[str, Sample]]) -> Index:
-    found: defaultdict[str, list[Sample]] = defaultdict(list)
-    for key, sample in entries:
-        found[key].append(sample)
-    keys = sorted(found, key=natural)
-    if all(_DECIMAL.fullmatch(key) for key in keys):  # Or 0.1 would come before 0.05.
-        keys.sort(key=float)
-    return {key: found[key] for key in keys}
+    @cached_property
+    def _position_of_pixels(self) -> dict[str, int]:
+        return {self._index.pixels[at]: at for at in self.samples.positions}
+
+    def _groups(self, positions: indexes.Positions) -> Groups:
+        return {value: shown for value, each in positions.items() if (shown := self._shown(each))}
+
+    def _shown(self, positions: Sequence[int]) -> Selection:
+        if self._is_shown:
+            positions = list(filter(self._is_shown.__getitem__, positions))
+        return Selection(self._source, positions)

@@ -1,11 +1,11 @@
-from typing import Self
+from typing import Any, Self
 
 from django.db import models
 from django.urls import reverse
 
 from sightbench.accounts.models import User
 from sightbench.accounts.roles import Viewer, is_maintainer
-from sightbench.datasets import manifests
+from sightbench.datasets import indexes, manifests
 from sightbench.errors import Refusal, unknown
 from sightbench.fields import NAME_LENGTH, BlobField
 from sightbench.scoring.samples import Sample
@@ -76,6 +76,7 @@ class Version(models.Model):
     dataset = models.ForeignKey(Dataset, on_delete=models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
     manifest = BlobField()
+    index = BlobField(blank=True)  # Of the manifest, for galleries, which can do without.
     image_count = models.PositiveIntegerField()
     class_count = models.PositiveIntegerField()
     skipped = models.JSONField(default=list)
@@ -88,6 +89,10 @@ class Version(models.Model):
 
     def __str__(self) -> str:
         return f"{self.dataset} v{self.number}"
+
+    def save(self, **options: Any) -> None:
+        self.index = self.index or indexes.store(indexes.build(self.samples))
+        super().save(**options)
 
     @property
     def samples(self) -> tuple[Sample, ...]:

@@ -5,9 +5,10 @@ from functools import lru_cache
 
 from sightbench import blobs
 from sightbench.accounts.roles import Viewer, is_maintainer
-from sightbench.datasets import manifests
+from sightbench.datasets import indexes
 from sightbench.datasets.galleries import Gallery
 from sightbench.datasets.models import Dataset, Version, Withholding
+from sightbench.datasets.selections import StoredSamples
 from sightbench.scoring.samples import Role, Sample
 
 Digests = tuple[str, ...]
@@ -68,10 +69,10 @@ def visible_samples(version: Version, viewer: Viewer) -> Sequence[Sample]:
 
 
 def visible_gallery(version: Version, viewer: Viewer) -> Gallery:
-    return _visible(version.manifest, withholdings_for(viewer))
+    return _visible(version.manifest, version.index, withholdings_for(viewer))
 
 
 @lru_cache(maxsize=4)
-def _visible(manifest: str, withholdings: Digests) -> Gallery:
-    withheld = withheld_pixels(withholdings)
-    return Gallery([each for each in manifests.load(manifest) if each.pixels not in withheld])
+def _visible(manifest: str, index: str, withholdings: Digests) -> Gallery:
+    stored = indexes.load(index) if index else None
+    return Gallery(StoredSamples(manifest), stored, withheld_pixels(withholdings))

@@ -1,7 +1,7 @@
 from typing import Any
 
 from sightbench.accounts.roles import Viewer, is_maintainer
-from sightbench.datasets.galleries import Gallery, Index
+from sightbench.datasets.galleries import Gallery, Groups
 from sightbench.datasets.models import Version
 from sightbench.datasets.secrecy import visible_gallery
 
@@ -21,8 +21,8 @@ def summarise(version: Version, viewer: Viewer) -> dict[str, Any]:
 
 
 def attribute_counts(gallery: Gallery) -> dict[str, dict[str, int]]:
-    return {name: counts(index) for name, index in gallery.attributes.items()}
+    return {name: counts(groups) for name, groups in gallery.attributes.items()}
 
 
-def counts(index: Index) -> dict[str, int]:
-    return {value: len(samples) for value, samples in index.items()}
+def counts(groups: Groups) -> dict[str, int]:
+    return {value: len(samples) for value, samples in groups.items()}

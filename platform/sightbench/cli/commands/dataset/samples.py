@@ -20,5 +20,5 @@ def command(dataset: str, number: int | None, as_json: bool, **filters: Any) -> 
     from sightbench.datasets.secrecy import visible_gallery
 
     gallery = visible_gallery(Dataset.objects.named(dataset).version(number), OPERATOR)
-    chosen = gallery.select(as_filter(**filters))
+    chosen = list(gallery.select(as_filter(**filters)))
     report(msgspec.to_builtins(chosen), as_json, lambda: "\n".join(each.path for each in chosen))

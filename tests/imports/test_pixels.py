@@ -80,10 +80,26 @@ def test_exports_carry_no_metadata(format, orientation):
     assert np.array_equal(decode(exported), decode(content))
 
 
-@given(st.integers(1, 70), st.integers(1, 70), st.integers(0, 2), st.integers(1, 100))
-def test_a_bare_jpeg_decodes_as_any_other(width, height, subsampling, quality):
-    jpeg = encoded(noise(1, width, height), "JPEG", subsampling=subsampling, quality=quality)
-    assert pixels._BARE_JPEG.match(jpeg)
-    assert np.array_equal(decode(jpeg), np.asarray(Image.open(io.BytesIO(jpeg))))
+@given(
+    size=st.tuples(st.integers(1, 70), st.integers(1, 70)),
+    options=st.fixed_dictionaries(
+        {
+            "subsampling": st.integers(0, 2),
+            "quality": st.integers(1, 100),
+            "progressive": st.booleans(),
+        }
+    ),
+    mode=st.sampled_from(["RGB", "L", "CMYK"]),
+)
+def test_a_jpeg_has_the_pixels_that_pillow_gives(size, options, mode):
+    Image.fromarray(np.asarray(noise(1, *size))).convert(mode).save(
+        file := io.BytesIO(), "JPEG", **options
+    )
+    jpeg, expected = file.getvalue(), np.asarray(Image.open(file).convert("RGB"))
+    assert np.array_equal(decode(jpeg), expected)
+    assert np.array_equal(
+        decode(jpeg[:-2] + b"stray bytes, which some cameras leave" + jpeg[-2:]), expected
+    )
+    assert decode(jpeg, grey=True).shape == expected.shape[:2]
     with pytest.raises(Refusal, match="broken"):
         decode(jpeg[:-9])

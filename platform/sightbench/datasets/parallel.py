@@ -12,7 +12,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
-from functools import partial
+from itertools import chain
 from typing import Any, TypeVar
 
 from sightbench_judge.cores import USABLE
@@ -21,11 +21,19 @@ T = TypeVar("T")
 _MOST_WORKERS = 8  # Each holds a decoded picture.
 _LEAST_FOR_PROCESSES = 500
 _LARGEST_BATCH = 128
-_inherited: list[Callable[[int], Any]] = []
+_inherited: list[Callable[[range], Any]] = []
 
 
 def in_parallel(work: Callable[[int], T], count: int) -> Iterator[T]:
-    """`map(work, range(count))`. The work may use no database, and no lock that a thread holds."""
+    """`map(work, range(count))`, under the terms of `in_batches`."""
+    return chain.from_iterable(in_batches(lambda batch: list(map(work, batch)), count))
+
+
+def in_batches(work: Callable[[range], T], count: int) -> Iterator[T]:
+    """Its result for each part of `range(count)`, in order.
+
+    The work may use no database, and no lock that a thread holds.
+    """
     workers = min(len(USABLE), _MOST_WORKERS)
     size = max(1, min(_LARGEST_BATCH, count // (16 * workers)))
     batches = (range(start, min(start + size, count)) for start in range(0, count, size))
@@ -33,12 +41,11 @@ def in_parallel(work: Callable[[int], T], count: int) -> Iterator[T]:
     if workers > 1 and count >= _LEAST_FOR_PROCESSES and sys.platform == "linux":
         # Forked, they inherit `work` with all that it refers to, and start at once.
         pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, (work,))
-        do_batch = partial(_do_batch, None)
+        work = _do_inherited
     else:
-        pool, do_batch = ThreadPoolExecutor(workers), partial(_do_batch, work)
+        pool = ThreadPoolExecutor(workers)
     try:
-        for results in pool.map(do_batch, batches):
-            yield from results
+        yield from pool.map(work, batches)
     except BrokenExecutor:
         raise ChildProcessError(
             errno.ECHILD, "A decoder died, perhaps for lack of memory"
@@ -47,11 +54,11 @@ def in_parallel(work: Callable[[int], T], count: int) -> Iterator[T]:
         pool.shutdown(cancel_futures=True)
 
 
-def _do_batch(work: Callable[[int], Any] | None, batch: range) -> list[Any]:
-    return list(map(work or _inherited[-1], batch))
+def _do_inherited(batch: range) -> Any:
+    return _inherited[-1](batch)
 
 
-def _start(work: Callable[[int], Any]) -> None:
+def _start(work: Callable[[range], Any]) -> None:
     gc.freeze()  # Or each collection would walk, and so copy, all that the parent holds.
     _inherited.append(work)
     signal.signal(signal.SIGINT, signal.SIG_IGN)

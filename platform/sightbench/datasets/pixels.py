@@ -2,10 +2,12 @@
 
 import io
 import re
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import simplejpeg
 import xxhash
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
@@ -17,13 +19,6 @@ Pixels = NDArray[np.uint8]
 # Pillow has more, and some of them start other programs.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF")
 _HEIF = re.compile(rb"....ftyp(hei[cmsx]|hev[cmsx]|m(if|sf)1(?!.{0,24}avif))", re.DOTALL)
-# A colour JPEG with no metadata, as video frames and crops are. On a small one, `Image.open` spends
-# a quarter of the time on its header, so these go straight to the same decoder.
-_BARE_JPEG = re.compile(
-    rb"\xff\xd8\xff\xe0\0\x10JFIF\0.{9}(\xff\xdb\0\x43.{65}){1,3}"
-    rb"\xff\xc0\0\x11\x08(?P<height>(?!\0\0)..)(?P<width>(?!\0\0)..)\x03.{9}\xff\xc4",
-    re.DOTALL,
-)
 _UPRIGHTING = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -42,29 +37,21 @@ class Photo(NamedTuple):
     camera: str
 
 
-def decode(content: bytes, at_least: int = 0) -> Pixels:
+def decode(content: bytes, at_least: int = 0, grey: bool = False) -> Pixels:
     """With `at_least`, a JPEG may come smaller, and faster, with no side shorter than that."""
-    return read_photo(content, at_least).pixels
+    return read_photo(content, at_least, grey).pixels
 
 
-def read_photo(content: bytes, at_least: int = 0) -> Photo:
+def read_photo(content: bytes, at_least: int = 0, grey: bool = False) -> Photo:
     formats = _heif() if _HEIF.match(content) else _FORMATS
     try:
-        if not at_least and (header := _BARE_JPEG.match(content)):
-            size = _within_limit(int.from_bytes(header["width"]), int.from_bytes(header["height"]))
-            return Photo(
-                np.asarray(Image.frombytes("RGB", size, content, "jpeg", "RGB", "")), 1, ""
-            )
-        image: Image.Image = Image.open(io.BytesIO(content), formats=formats)
-        _within_limit(*image.size)
-        if at_least:
-            image.draft("RGB", (at_least, at_least))
-        image.load()
+        image = Image.open(io.BytesIO(content), formats=formats)
+        _check_size(*image.size)
+        pixels = _stored_pixels(image, content, at_least, grey)
         orientation, camera = read_exif(image)
-        image = _as_rgb(image)
         if orientation in _UPRIGHTING:
-            image = image.transpose(_UPRIGHTING[orientation])
-        return Photo(np.asarray(image), orientation, camera)
+            pixels = np.asarray(Image.fromarray(pixels).transpose(_UPRIGHTING[orientation]))
+        return Photo(pixels, orientation, camera)
     except UnidentifiedImageError:
         raise Refusal(
             "It is not an image in a known format." if content else "It is empty."
@@ -79,11 +66,24 @@ def pixel_hash(pixels: Pixels) -> str:
     return xxhash.xxh3_128_hexdigest(np.ascontiguousarray(pixels).data, seed=pixels.shape[1])
 
 
-def _within_limit(width: int, height: int) -> tuple[int, int]:
+def _check_size(width: int, height: int) -> None:
     if width * height > limits.IMAGE_PIXELS:
         most = limits.IMAGE_PIXELS // 10**6
         raise Refusal(f"It has {width} x {height} pixels, and the limit is {most} Mpx.")
-    return width, height
+
+
+def _stored_pixels(image: Image.Image, content: bytes, at_least: int, grey: bool) -> Pixels:
+    if at_least:
+        image.draft(None, (at_least, at_least))
+    if image.format in ("JPEG", "MPO") and image.mode != "CMYK":
+        width, height = image.size if at_least else (0, 0)
+        # The same pixels as Pillow's in half the time. It refuses flaws that Pillow may forgive.
+        with suppress(ValueError):
+            space = "GRAY" if grey else "RGB"
+            pixels = simplejpeg.decode_jpeg(content, space, min_width=width, min_height=height)
+            return np.asarray(pixels[..., 0] if grey else pixels)
+    image.load()
+    return np.asarray(_as_rgb(image).convert("L") if grey else _as_rgb(image))
 
 
 @cache

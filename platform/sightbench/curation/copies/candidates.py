@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sightbench.curation.copies.compiling import compiled
+from sightbench.curation.copies.compiling import compiled, on_all_cores
 from sightbench.curation.copies.fitting import Matrix, fit_spots
 from sightbench.curation.copies.neighbours import Codes, Indices, alike_pairs
 from sightbench.curation.copies.sketches import Sketches
 
-_PAIRS_PER_PICTURE = 4
+_PART = 4096
 
 
 class Candidate(NamedTuple):
@@ -23,10 +23,14 @@ class Candidate(NamedTuple):
 
 def alike_as_a_whole(sketches: Sketches, clips: Indices) -> Iterator[Candidate]:
     """Copies that are flipped, turned by quarters, resized or stretched, however plain they are."""
-    nearest = min(24, max(3, 50_000 // len(clips)))
+    nearest = min(24, max(12, 100_000 // len(clips)))
     pairs, _ = alike_pairs(sketches.stamp_codes, np.arange(len(clips)), clips, nearest)
     likeness, symmetry = np.empty(len(pairs)), np.empty(len(pairs), np.int64)
-    _correlate(sketches.stamps, pairs, likeness, symmetry)
+    on_all_cores(
+        lambda part: _correlate(sketches.stamps, pairs[part], likeness[part], symmetry[part]),
+        len(pairs),
+        _PART,
+    )
     for at in np.argsort(-likeness, kind="stable")[: np.count_nonzero(likeness > 0.93)]:
         first, second = pairs[at].tolist()
         guess = np.diag([-1.0 if symmetry[at] & 1 else 1, -1 if symmetry[at] & 2 else 1, 1])
@@ -54,11 +58,16 @@ def _matching_spots(
     sketches: Sketches, codes: Codes, clips: Indices
 ) -> tuple[Indices, Matrix, Matrix]:
     owners, slots = np.nonzero(sketches.places[:, :, 3])
-    pairs, votes = alike_pairs(codes[owners, slots], owners, clips, 2)
-    most = min(np.count_nonzero(votes >= 2), 50_000 + _PAIRS_PER_PICTURE * len(clips))
+    pairs, votes = alike_pairs(codes[owners, slots], owners, clips, each=2, fewest_votes=2)
+    most = 100_000 + len(clips)
     pairs = pairs[np.sort(np.argsort(-votes, kind="stable")[:most])]
     likeness, fits = np.zeros(len(pairs)), np.tile(np.eye(3), (len(pairs), 1, 1))
-    fit_spots(sketches.places, codes, pairs, likeness, fits)
+    on_all_cores(
+        lambda part: fit_spots(sketches.places, codes, pairs[part], likeness[part], fits[part]),
+        len(pairs),
+        _PART,
+    )
+    pairs, fits, likeness = pairs[likeness > 0], fits[likeness > 0], likeness[likeness > 0]
     first, second = (in_pixels(sketches.shapes[pairs[:, side]]) for side in (0, 1))
     guesses = np.linalg.solve(second, fits @ first)
     # Where the frames all but coincide, `alike_as_a_whole` has looked. Here such pairs are mostly
@@ -68,7 +77,7 @@ def _matching_spots(
 
 
 def _best_first(pairs: Indices, guesses: Matrix, likeness: Matrix) -> Iterator[Candidate]:
-    for at in np.argsort(-likeness, kind="stable")[: np.count_nonzero(likeness)]:
+    for at in np.argsort(-likeness, kind="stable"):
         yield Candidate(int(pairs[at, 0]), int(pairs[at, 1]), guesses[at])
 
 

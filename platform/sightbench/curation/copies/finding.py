@@ -3,11 +3,13 @@
 Comparing is the dear step. It takes the likeliest pairs first, and stops once so many have failed.
 """
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from itertools import islice
 
+import cv2
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 from threadpoolctl import threadpool_limits
@@ -27,7 +29,6 @@ from sightbench.scoring.samples import Sample
 from sightbench_judge.cores import USABLE
 
 _BATCH = 32
-_MOST_FOR_LIGHT = 20_000  # Past this, a third search would make the report outlast the import.
 _COPY, _ALIKE, _UNRELATED = 3, -1, -3  # What each outcome adds to the failures that are allowed.
 
 
@@ -49,22 +50,24 @@ def find_copies(samples: Sequence[Sample], progress: Progress = silent) -> list[
         laid = comparing.overlay(picture(pair.first), picture(pair.second), pair.guess)
         return _UNRELATED if laid is None else _COPY if comparing.is_one_picture(laid) else _ALIKE
 
+    def follow(candidates: Iterator[Candidate], allowed: int) -> bool:
+        """Whether it met look-alikes, which may have crowded out copies."""
+        pairs = (pair for pair in candidates if not groups.connected(pair.first, pair.second))
+        outcomes = Counter[int]()
+        while allowed > 0 and (batch := list(islice(pairs, _BATCH))):
+            progress("comparing images", outcomes.total(), 0)
+            for pair, outcome in zip(batch, pool.map(compare, batch), strict=True):
+                allowed += outcome
+                outcomes[outcome] += 1
+                if outcome == _COPY:
+                    groups.merge(pair.first, pair.second)
+        return outcomes[_ALIKE] > 0
+
+    cv2.setNumThreads(1)  # Its own threads would not survive a fork, and all cores are busy anyway.
     with threadpool_limits(1), ThreadPoolExecutor(len(USABLE)) as pool:
-        sketches = sketch_all(samples, pool, progress)
+        sketches = sketch_all(samples, progress)
         progress("pairing images", 0, 0)
-        searches = [
-            (alike_as_a_whole, min(4 * count, 1000)),
-            (alike_in_parts, min(12 * count, 2000)),
-        ]
-        if count <= _MOST_FOR_LIGHT:
-            searches.append((alike_in_light, min(count, 1000)))
-        compared = 0
-        for candidates, allowed in searches:
-            pairs = (p for p in candidates(sketches, clips) if not groups.connected(*p[:2]))
-            while allowed > 0 and (batch := list(islice(pairs, _BATCH))):
-                progress("comparing images", compared := compared + len(batch), 0)
-                for pair, outcome in zip(batch, pool.map(compare, batch), strict=True):
-                    allowed += outcome
-                    if outcome == _COPY:
-                        groups.merge(pair.first, pair.second)
+        follow(alike_as_a_whole(sketches, clips), min(4 * count, 1000))
+        if follow(alike_in_parts(sketches, clips), min(12 * count, 2000)):
+            follow(alike_in_light(sketches, clips), min(count, 1000))
     return sorted(sorted(group) for group in groups.subsets() if len(group) > 1)

@@ -1,14 +1,17 @@
 """Finds alike descriptions among millions, in time that grows with their number."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
-from sightbench.curation.copies.compiling import compiled
+from sightbench.curation.copies.compiling import compiled, on_all_cores
 from sightbench.curation.copies.spots import Floats
 
 Codes = NDArray[np.uint64]  # 128 bits in each row. The more alike, the fewer bits differ.
 Indices = NDArray[np.int64]
 _TABLES = 8
+_NONE = np.iinfo(np.int64).max
 _COMPARISONS = 40_000_000  # What a small dataset is allowed, which lets it look further.
 
 
@@ -30,30 +33,47 @@ class Coder:
 
 
 def alike_pairs(
-    codes: Codes, owners: Indices, clips: Indices, each: int
+    codes: Codes, owners: Indices, clips: Indices, each: int, fewest_votes: int = 1
 ) -> tuple[Indices, Indices]:
-    """Pairs of owners, and how often one's code is among the `each` nearest to the other's.
+    """Pairs of owners, and their votes: how often one's code is among the other's `each` nearest.
 
     `clips` has a number for each owner, and no pair shares one.
     """
-    if not len(codes):
-        return np.empty((0, 2), np.int64), np.empty(0, np.int64)
-    window = min(256, max(4, _COMPARISONS // (_TABLES * len(codes))))
-    nearest = np.full((len(codes), each), np.iinfo(np.int64).max)
-    low = np.uint64(len(codes).bit_length())
+    window = min(256, max(4, _COMPARISONS // (_TABLES * len(codes) + 1)))
+    nearest = np.full((len(codes), each), _NONE)
+
+    def compare(order: Indices, part: slice) -> None:
+        rows = order[part]
+        best, whose = nearest.take(rows, axis=0), owners[rows]
+        _compare_in_order(codes.take(rows, axis=0), whose, clips[whose], window, best)
+        nearest[rows] = best
+
     for table in range(_TABLES):
-        word, turn = codes[:, table % 2], np.uint64(table // 2 * 16 + 1)
-        keys = (word << turn | word >> (np.uint64(64) - turn)) >> low << low
-        keys |= np.arange(len(codes), dtype=np.uint64)
-        keys.sort()
-        order = (keys & np.uint64(2 ** int(low) - 1)).view(np.int64)
-        whose = owners[order]
-        _compare_in_order(codes.take(order, axis=0), whose, clips[whose], order, window, nearest)
-    mine, place = np.nonzero(nearest < np.iinfo(np.int64).max)
-    first, second = owners[mine], nearest[mine, place] & 0xFFFFFFFF
-    pairs = np.minimum(first, second) << 32 | np.maximum(first, second)
-    pairs, votes = np.unique(pairs, return_counts=True)
+        on_all_cores(partial(compare, _sorted_by_bits(codes, table)), len(codes), 2**14)
+    pairs, votes = np.unique(_packed_pairs(owners, nearest), return_counts=True)
+    pairs, votes = pairs[votes >= fewest_votes], votes[votes >= fewest_votes]
     return np.stack([pairs >> 32, pairs & 0xFFFFFFFF], axis=1), votes
+
+
+def _sorted_by_bits(codes: Codes, table: int) -> Indices:
+    """Each table starts at another bit. Positions ride in the keys, as `argsort` is far slower."""
+    word, turn = codes[:, table % 2], np.uint64(table // 2 * 16 + 1)
+    low = np.uint64(len(codes).bit_length())
+    keys = (word << turn | word >> (np.uint64(64) - turn)) >> low << low
+    keys |= np.arange(len(codes), dtype=np.uint64)
+    keys.sort()
+    return (keys & np.uint64(2 ** int(low) - 1)).view(np.int64)
+
+
+@compiled
+def _packed_pairs(owners: Indices, nearest: Indices) -> Indices:
+    pairs, count = np.empty(nearest.size, np.int64), 0
+    for row in range(len(nearest)):
+        for entry in nearest[row]:
+            if entry != _NONE:
+                first, second = owners[row], entry & 0xFFFFFFFF
+                pairs[count], count = min(first, second) << 32 | max(first, second), count + 1
+    return pairs[:count]
 
 
 @compiled
@@ -72,14 +92,14 @@ def bits_apart(codes: Codes, a: int, others: Codes, b: int) -> int:
 
 @compiled
 def _compare_in_order(
-    codes: Codes, owners: Indices, clips: Indices, order: Indices, window: int, nearest: Indices
+    codes: Codes, owners: Indices, clips: Indices, window: int, nearest: Indices
 ) -> None:
     for a in range(len(codes)):
         for b in range(a + 1, min(a + 1 + window, len(codes))):
             distance = bits_apart(codes, a, codes, b)
             if distance <= 32 and clips[a] != clips[b]:
-                _offer(nearest, order[a], distance << 32 | owners[b])
-                _offer(nearest, order[b], distance << 32 | owners[a])
+                _offer(nearest, a, distance << 32 | owners[b])
+                _offer(nearest, b, distance << 32 | owners[a])
 
 
 @compiled

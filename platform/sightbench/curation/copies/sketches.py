@@ -1,22 +1,25 @@
 """What is kept of each picture while its copies are sought: a few kB at most."""
 
 from collections.abc import Sequence
-from concurrent.futures import Executor
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from sightbench import blobs
 from sightbench.curation.copies import spots
-from sightbench.curation.copies.loading import load_grey, resized
+from sightbench.curation.copies.loading import load_grey
 from sightbench.curation.copies.neighbours import Coder, Codes
 from sightbench.curation.copies.spots import Floats
+from sightbench.datasets.parallel import in_batches
+from sightbench.datasets.pixels import Pixels
 from sightbench.progress import Progress
 from sightbench.scoring.samples import Sample
 
 STAMP = 16
-_BATCH, _FIRST = 128, 1024
+_PART = 4096
+_EXAMPLES = 400  # Pictures that teach the coder. So few are read by threads, which compile for all.
 _WAVES = np.cos(np.pi * np.outer(range(8), np.arange(STAMP) + 0.5) / STAMP).astype(np.float32)
 
 
@@ -28,32 +31,41 @@ class Sketches(NamedTuple):
     codes: Codes
 
 
-def sketch_all(samples: Sequence[Sample], pool: Executor, progress: Progress) -> Sketches:
+def sketch_all(samples: Sequence[Sample], progress: Progress) -> Sketches:
     count = len(samples)
     # A small dataset can afford a closer look.
     size, most = (160, 64) if count <= 2_000 else (112, 40) if count <= 8_000 else (80, 20)
-    shapes, stamps = np.empty((count, 2), np.float32), np.empty((count, STAMP, STAMP), np.uint8)
-    places = np.zeros((count, most, 5), np.float32)
 
-    def describe(start: int) -> Floats:
-        numbers = range(start, min(start + _BATCH, count))
-        descriptions = np.zeros((len(numbers), most, spots.LENGTH), np.float32)
-        for number, description in zip(numbers, descriptions, strict=True):
-            grey = resized(load_grey(samples[number], size), size)
-            shapes[number] = grey.shape[::-1]
-            stamps[number] = cv2.resize(grey, (STAMP, STAMP), interpolation=cv2.INTER_AREA)
-            spots.find_spots(grey.astype(np.float32), places[number], description)
-        return descriptions
+    def describe(part: Sequence[Sample]) -> tuple[Floats, Pixels, Floats, Floats]:
+        blobs.prefetch([sample.file for sample in part])
+        greys = [load_grey(sample, size) for sample in part]
+        stamps = [cv2.resize(grey, (STAMP, STAMP), interpolation=cv2.INTER_AREA) for grey in greys]
+        places = np.zeros((len(part), most, 5), np.float32)
+        descriptions = np.zeros((len(part), most, spots.LENGTH), np.float32)
+        for at, grey in enumerate(greys):
+            spots.find_spots(grey.astype(np.float32), places[at], descriptions[at])
+        shapes = np.array([grey.shape[::-1] for grey in greys], np.float32)
+        return shapes, np.array(stamps), places, descriptions
+
+    def coded(described: tuple[Floats, Pixels, Floats, Floats]) -> tuple[NDArray[Any], ...]:
+        return *described[:3], coder(described[3])
 
     progress("looking at images", 0, count)
-    first = np.concatenate(list(pool.map(describe, range(0, min(count, _FIRST), _BATCH))))
-    coder = Coder(first.reshape(-1, spots.LENGTH))
-    codes = [coder(first)]
-    for batch in pool.map(lambda start: coder(describe(start)), range(_FIRST, count, _BATCH)):
-        codes.append(batch)
-        progress("looking at images", _FIRST + (len(codes) - 2) * _BATCH, count)
-    whole = np.concatenate([_describe_stamps(stamps[a : a + 4096]) for a in range(0, count, 4096)])
-    return Sketches(shapes, stamps, Coder(whole)(whole), places, np.concatenate(codes))
+    examples, rest = samples[:_EXAMPLES], samples[_EXAMPLES:]
+    first = list(in_batches(lambda part: describe(examples[part.start : part.stop]), len(examples)))
+    coder = Coder(np.concatenate([each[3] for each in first]).reshape(-1, spots.LENGTH))
+    parts, done = list(map(coded, first)), len(examples)
+    for each in in_batches(lambda part: coded(describe(rest[part.start : part.stop])), len(rest)):
+        parts.append(each)
+        progress("looking at images", done := done + len(each[0]), count)
+    shapes, stamps, places, codes = map(np.concatenate, zip(*parts, strict=True))
+    return Sketches(shapes, stamps, _stamp_codes(stamps), places, codes)
+
+
+def _stamp_codes(stamps: NDArray[np.uint8]) -> Codes:
+    coder = Coder(_describe_stamps(stamps[:: len(stamps) // _PART + 1]))
+    starts = range(0, len(stamps), _PART)
+    return np.concatenate([coder(_describe_stamps(stamps[at : at + _PART])) for at in starts])
 
 
 def _describe_stamps(stamps: NDArray[np.uint8]) -> Floats:

@@ -6,16 +6,16 @@ product of two rings' Fourier coefficients has a real part that no turn or mirro
 
 import math
 
-import cv2
 import numpy as np
-from numpy.typing import NDArray
 
+from sightbench.curation.copies.blurring import Floats as Floats
+from sightbench.curation.copies.blurring import Kernel, blur, gaussian
 from sightbench.curation.copies.compiling import compiled
 
-Floats = NDArray[np.float32]
 _SIGMA, _STEP = 1.2, math.sqrt(2)  # Of the first layer, and from one layer to the next.
-_BLURS = [_SIGMA * _STEP**layer * math.sqrt(_STEP**2 - 1) for layer in range(4)]
-_KERNELS = [cv2.getGaussianKernel(2 * round(2.5 * s) + 1, s, cv2.CV_32F) for s in (1.1, *_BLURS)]
+_SIGMAS = [_SIGMA * _STEP**layer * math.sqrt(_STEP**2 - 1) for layer in range(4)]
+_KERNELS = tuple(map(gaussian, (1.1, *_SIGMAS)))  # A picture comes with some blur of its own.
+_SMALLEST_SIDE = 14
 _RADII = np.array([1.0, 1.9, 2.9, 4.0], np.float32)
 _ANGLES, _HARMONICS = 16, 5
 _WAVES = np.exp(2j * np.pi * np.outer(range(_HARMONICS), range(_ANGLES)) / _ANGLES)
@@ -26,14 +26,26 @@ _FAINTEST = np.float32(0.6)
 
 def find_spots(grey: Floats, places: Floats, descriptions: Floats) -> None:
     """Fill `places` with x, y, size, strength and grey. A row that stays zero holds no spot."""
-    base, zoom = cv2.sepFilter2D(grey, -1, _KERNELS[0], _KERNELS[0]), 1.0
-    while min(base.shape) >= 14:
-        layers = np.empty((5, *base.shape), np.float32)
-        layers[0] = base
-        for at, kernel in enumerate(_KERNELS[1:]):
-            cv2.sepFilter2D(layers[at], -1, kernel, kernel, layers[at + 1])
+    if min(grey.shape) >= _SMALLEST_SIDE:
+        _search_octaves(grey, _KERNELS, places, descriptions)
+
+
+@compiled
+def _search_octaves(
+    grey: Floats, kernels: tuple[Kernel, ...], places: Floats, descriptions: Floats
+) -> None:
+    """The kernels are passed in, since as constants they compile to code five times slower."""
+    layers, zoom = np.empty((5, *grey.shape), np.float32), 1.0
+    blur(grey, kernels[0], layers[0])
+    while min(layers.shape[1:]) >= _SMALLEST_SIDE:
+        blur(layers[0], kernels[1], layers[1])
+        blur(layers[1], kernels[2], layers[2])
+        blur(layers[2], kernels[3], layers[3])
+        blur(layers[3], kernels[4], layers[4])
         _keep_strongest(layers, zoom, places, descriptions)
-        base, zoom = layers[2, ::2, ::2], zoom * 2
+        halved = layers[2, ::2, ::2]
+        layers, zoom = np.empty((5, *halved.shape), np.float32), zoom * 2
+        layers[0] = halved
 
 
 @compiled
@@ -83,15 +95,16 @@ def _extremes(dog: Floats, area: int, width: int) -> list[int]:
         dog[area - width :],
         dog[area + width :],
     )
-    marks = np.empty(2 * area, np.bool_)
-    for at in range(len(marks)):
+    marks = np.zeros((2 * area + 7) // 8 * 8, np.bool_)
+    for at in range(2 * area):
         value = here[at]
         around = left[at], right[at], up[at], down[at], finer[at], coarser[at]
         peak, pit = value > _FAINTEST, value < -_FAINTEST
         for other in around:
             peak, pit = peak & (value > other), pit & (value < other)
         marks[at] = peak | pit
-    return [area + at for at in range(len(marks)) if marks[at]]
+    eights = np.nonzero(marks.view(np.uint64))[0] * 8
+    return [area + at for start in eights for at in range(start, start + 8) if marks[at]]
 
 
 @compiled

@@ -1,19 +1,18 @@
 import os
 import shutil
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from django.core.cache import cache
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
-from sightbench.accounts.models import Team, User
 from sightbench.boards.creating import create_board
 from sightbench.datasets.importing import import_dataset
 from sightbench.demo.tile_photos import PATTERN, write_tile_photos
 from sightbench.jobs.queues import QUEUES
 from sightbench.jobs.working import work_once
+from tests.access.world import add_people
 from tests.support.site import Site
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -68,17 +67,7 @@ def board(dataset):
 
 @pytest.fixture
 def people(db):
-    ours, theirs, staff = (Team.objects.create(name=name) for name in ("ours", "theirs", "staff"))
-
-    def person(name, role, team):
-        return User.objects.create_user(name, f"{name}@example.org", role=role, team=team)
-
-    return SimpleNamespace(
-        researcher=person("researcher", User.Role.RESEARCHER, ours),
-        teammate=person("teammate", User.Role.RESEARCHER, ours),
-        outsider=person("outsider", User.Role.RESEARCHER, theirs),
-        maintainer=person("maintainer", User.Role.MAINTAINER, staff),
-    )
+    return add_people()
 
 
 @pytest.fixture

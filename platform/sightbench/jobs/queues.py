@@ -52,18 +52,18 @@ def due(jobs: QuerySet[Job]) -> QuerySet[Job]:
 def claim_next(queue: str, takes_uploads: bool = True) -> Lease | None:
     while heads := _next_of_each_kind(queue, takes_uploads):
         if lease := Lease.claim(min(heads, key=lambda job: job.created_at)):
-            # Wake-ups are passed on, so one from the sweeper restarts a broker that lost them all.
             if _next_of_each_kind(queue, takes_uploads):
                 wake(queue)
             return lease
     return None
 
 
-def wake(queue: str, unless_woken: bool = False) -> None:
+def wake(queue: str) -> None:
+    """One waiting message is enough, since whoever takes a job passes the wake-up on."""
     from sightbench.celery import app, backlog  # Slow to import, and most commands never need it.
 
     try:
-        if not (unless_woken and backlog(queue)):
+        if not backlog(queue):
             app.send_task("sightbench.work", [queue], queue=queue, retry=False)
     except Exception as error:
         logger.warning("The broker took no message, so the sweeper will send it: %s", error)

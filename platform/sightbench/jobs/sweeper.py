@@ -47,7 +47,7 @@ def wake_workers() -> None:
     for jobs in job_tables():
         queues.update(due(jobs).order_by().values_list("queue", flat=True).distinct())
     for queue in queues - {HERE}:
-        wake(queue, unless_woken=True)
+        wake(queue)
 
 
 def take_back_expired() -> None:

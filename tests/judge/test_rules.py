@@ -3,6 +3,7 @@ import os
 import struct
 import subprocess
 import sys
+import tempfile
 import textwrap
 from pathlib import Path
 
@@ -159,6 +160,21 @@ def test_trusted_code_runs_where_there_is_no_sandbox_and_other_code_stays_confin
 
 def test_the_sandbox_passes_its_self_test():
     assert process.sandbox_problem() is None
+
+
+def test_the_self_test_fails_where_a_file_outside_can_be_opened(monkeypatch):
+    allowed = [*process.access.always_readable(), Path(tempfile.gettempdir())]
+    monkeypatch.setattr(process.access, "always_readable", lambda: allowed)
+    assert "failed its self-test" in process.sandbox_problem.__wrapped__()
+
+
+@pytest.mark.slow
+def test_the_self_test_waits_for_a_machine_that_is_slow_to_start_it(monkeypatch):
+    def delayed(command):
+        return Program((*command[:2], f"sleep 2.5; {command[2]}", *command[3:]))
+
+    monkeypatch.setattr(process, "Program", delayed)
+    assert process.sandbox_problem.__wrapped__() is None
 
 
 def test_no_process_outlives_a_judge_that_is_killed():

@@ -1,8 +1,8 @@
 """Judges one fold: a fresh process is fitted, warmed up, and shown each test image once."""
 
 import secrets
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from random import Random
 
@@ -55,14 +55,10 @@ def judge_fold(program: Program, exam: Exam, cores: Cores, observer: Observer) -
     return Transcript(answers, times_ns, fit_s, peak_mb, disturbed)
 
 
-@contextmanager
-def start_session(
-    program: Program, exam: Exam, cores: Cores, observer: Observer
-) -> Iterator[Session]:
+def start_session(program: Program, exam: Exam, cores: Cores, observer: Observer) -> Session:
     # Libraries size their thread pools when they are imported.
     first_cores = USABLE if program.fits_on_all_cores else cores.own
-    with Session(program, exam.task, exam.limits, first_cores, observer) as session:
-        yield session
+    return Session(program, exam.task, exam.limits, first_cores, observer)
 
 
 def fit_session(

@@ -19,7 +19,7 @@ from sightbench_judge.sandbox.orders import Ending, Orders
 from sightbench_judge.sandbox.warden import remove_yard
 from sightbench_judge.verdicts import Failure, Verdict
 
-LOG_END_BYTES = 32 * 1024  # Kept of each end of the method's output.
+_LOG_END_BYTES = 32 * 1024  # Kept of each end of the method's output.
 _MB = 2**20
 _BREACHES = {
     "memory": (Verdict.MEMORY_LIMIT, "The method used more than {0.memory_mb} MB of memory."),
@@ -95,13 +95,13 @@ class Process:
 
     def log(self) -> str:
         size = os.fstat(self._log).st_size
-        if size <= 2 * LOG_END_BYTES:
+        if size <= 2 * _LOG_END_BYTES:
             text = os.pread(self._log, size, 0)
         else:
             text = b"%b\n[%d bytes left out]\n%b" % (
-                os.pread(self._log, LOG_END_BYTES, 0),
-                size - 2 * LOG_END_BYTES,
-                os.pread(self._log, LOG_END_BYTES, size - LOG_END_BYTES),
+                os.pread(self._log, _LOG_END_BYTES, 0),
+                size - 2 * _LOG_END_BYTES,
+                os.pread(self._log, _LOG_END_BYTES, size - _LOG_END_BYTES),
             )
         return text.replace(b"\0", b"").decode(errors="replace")
 
@@ -130,10 +130,10 @@ class Process:
         verdict, message = _BREACHES[ending.breach]
         return Failure(verdict, message.format(self._limits, ending.detail))
 
-    def why_it_ended(self) -> Failure:
+    def why_it_ended(self, patience_s: float = 2) -> Failure:
         """For a method that has closed the wire."""
         try:
-            self._warden.wait(timeout=2)
+            self._warden.wait(timeout=patience_s)
         except subprocess.TimeoutExpired:
             return self.breach() or Failure(Verdict.ERROR, "The method closed the wire.")
         if breach := self.breach():
@@ -152,9 +152,10 @@ def sandbox_problem() -> str | None:
     if not Path("/proc/thread-self/children").exists():
         return "The sandbox needs a kernel built with CONFIG_PROC_CHILDREN."
     with tempfile.NamedTemporaryFile() as secret:
-        probe = Program(("/bin/sh", "-c", 'cat "$0" || echo refused', secret.name))
+        probe = Program(("/bin/sh", "-c", 'true < "$0" || echo refused', secret.name))
         process = Process(probe, Limits(), USABLE, ())
-        failure, log = process.why_it_ended(), process.log()
+        # The answer is kept, so a busy moment must not pass for a missing sandbox.
+        failure, log = process.why_it_ended(patience_s=60), process.log()
         process.close()
     if failure.verdict is Verdict.PLATFORM_FAULT:
         return f"{failure.message} It needs Linux 5.13 or later, with Landlock and seccomp enabled."

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import pytest
+from django.contrib.auth.models import AnonymousUser
 from django.utils import timezone
 from msgspec.structs import replace
 
@@ -11,8 +12,10 @@ from sightbench.boards.editing import edit_board
 from sightbench.curation import drafts
 from sightbench.curation.changes import Relabel
 from sightbench.datasets.models import Dataset
+from sightbench.datasets.secrecy import visible_samples
 from sightbench.datasets.versions import add_samples
 from sightbench.errors import Refusal
+from sightbench.scoring.samples import Sample
 
 SECRET = "classified"
 
@@ -70,3 +73,14 @@ def test_a_board_whose_private_scores_have_shown_stays_closed(dataset):
     board = create_board("over", dataset, "regime-a", **rules)
     with pytest.raises(Refusal, match="cannot open again"):
         edit_board(board, closes_at=timezone.now() + timedelta(days=1))
+
+
+def test_the_untested_frames_of_a_tested_clip_are_withheld(db):
+    frames = [
+        Sample(f"{role}/{n}", "", f"{role}{n}", 8, 8, "a", role=role, attributes={"clip": role})
+        for role in ("train", "test")
+        for n in range(4)
+    ]
+    version = add_samples("clips", frames, public=True)
+    create_board("b", version.dataset, "roles", settings={"test": 1}, hidden=True)
+    assert list(visible_samples(version, AnonymousUser())) == frames[:4]

@@ -88,7 +88,10 @@ def split_for(board: Board, version: Version, earlier: Split | None = None) -> S
 @transaction.atomic
 def add_edition(board: Board, version: Version, split: Split) -> Edition:
     if board.hidden:
-        withhold(sample for fold in split.folds for sample in split.tested(fold))
+        tested = [sample for fold in split.folds for sample in split.tested(fold)]
+        # The next frame of a clip gives a test image away as well as a copy would.
+        clips = {sample.attributes.get("clip") for sample in tested} - {None}
+        withhold([*tested, *(s for s in version.samples if s.attributes.get("clip") in clips)])
         test_role = board.settings.get("test_role")
         guard_roles(board.dataset, [test_role] if test_role else [*ROLES, None])
     return board.editions.create(

@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -47,6 +47,17 @@ def busy(step: str) -> Iterator[None]:
         finally:
             ended.set()
             ticker.join()
+
+
+def as_table(rows: list[dict[str, Any]], columns: Sequence[str], kind: str) -> str:
+    from tabulate import tabulate
+
+    def cell(value: object) -> object:
+        return ("no", "yes")[value] if isinstance(value, bool) else value
+
+    cells = [[cell(row[column]) for column in columns] for row in rows]
+    table = tabulate(cells, [column.capitalize() for column in columns], disable_numparse=True)
+    return table if rows else f"There is no {kind} yet."
 
 
 def filter_options(command: Command) -> Command:
@@ -106,7 +117,8 @@ def edit(
 def report_edits(edits: "list[Edit]", as_json: bool) -> None:
     from sightbench.curation.api.draft_shapes import EditSerializer
 
-    report(EditSerializer(edits, many=True).data, as_json, lambda: "\n".join(_edit_lines(edits)))
+    text = "\n".join(_edit_lines(edits)) or "The draft has no edits."
+    report(EditSerializer(edits, many=True).data, as_json, lambda: text)
 
 
 def report_changes(edits: "Iterable[Edit]", differences: "list[Difference]", as_json: bool) -> None:

@@ -5,6 +5,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from sightbench.datasets.formats import FORMATS
+from sightbench.datasets.serializers import SampleSerializer
 from sightbench.fields import NAME_LENGTH
 from sightbench.scoring.samples import ROLES, Sample
 from sightbench.transfers import exports, uploads
@@ -84,22 +85,7 @@ class ImportDetailSerializer(ImportSerializer):
         return uploads.preview(upload) if upload.status == Upload.Status.PREVIEW else None
 
 
-class PreviewObjectSerializer(serializers.Serializer[Any]):
-    label: Any = serializers.CharField()
-    box = serializers.ListField(child=serializers.FloatField())
-
-
-class PreviewSampleSerializer(serializers.Serializer[Sample]):
-    path = serializers.CharField()
-    label: Any = serializers.CharField(allow_null=True)
-    objects = PreviewObjectSerializer(many=True, allow_null=True)
-    rows = serializers.ListField(
-        child=serializers.ListField(child=serializers.CharField()), allow_null=True
-    )
-    role = serializers.CharField(allow_null=True)
-    attributes = serializers.DictField(child=serializers.CharField())
-    picture = serializers.SerializerMethodField()
-
+class PreviewSampleSerializer(SampleSerializer):
     def get_picture(self, sample: Sample) -> str:
         number = self.context["view"].kwargs["number"]
         return reverse("api-import-picture", args=[number, sample.pixels])

@@ -123,6 +123,7 @@ def _preview(request: HttpRequest, upload: Upload) -> dict[str, Any]:
         # As pairs, since a template would take a class named "items" for the method.
         **{key: list(counts[key].items()) for key in ("classes", "roles")},
         "attributes": [(name, list(each.items())) for name, each in counts["attributes"].items()],
+        "example": next(iter(upload.covers or samples), None),
         "title": FORMATS[upload.format].title,
         "existing": Dataset.objects.filter(name=upload.name).first(),
         "page": Paginator(samples, _PER_PAGE).get_page(request.GET.get("page")),

@@ -1,5 +1,6 @@
 import click
 
+from sightbench.cli.curating import as_table
 from sightbench.cli.options import json_option, open_site, report
 
 
@@ -8,8 +9,6 @@ from sightbench.cli.options import json_option, open_site, report
 def command(as_json: bool) -> None:
     """List the boards, with their leak counts where `dataset check` has run."""
     open_site()
-    from tabulate import tabulate
-
     from sightbench.accounts.roles import OPERATOR
     from sightbench.boards.models import Board
     from sightbench.curation.board_lists import current_editions, listed
@@ -17,5 +16,4 @@ def command(as_json: bool) -> None:
     editions = current_editions(Board.objects.filter(listed=True))
     rows = [listed(edition, OPERATOR) for edition in editions]
     columns = ("name", "dataset", "version", "task", "protocol", "hidden", "leaks")
-    table = [[row[column] for column in columns] for row in rows]
-    report(rows, as_json, lambda: tabulate(table, columns, disable_numparse=True))
+    report(rows, as_json, lambda: as_table(rows, columns, "board"))

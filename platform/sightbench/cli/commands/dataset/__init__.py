@@ -1,1 +1,1 @@
-"""Import, inspect and export datasets."""
+"""Import, inspect, export and delete datasets."""

@@ -1,5 +1,6 @@
 import click
 
+from sightbench.cli.curating import as_table
 from sightbench.cli.options import json_option, open_site, report
 
 
@@ -8,8 +9,6 @@ from sightbench.cli.options import json_option, open_site, report
 def command(as_json: bool) -> None:
     """List the datasets."""
     open_site()
-    from tabulate import tabulate
-
     from sightbench.datasets.models import Dataset
 
     rows = [
@@ -17,4 +16,6 @@ def command(as_json: bool) -> None:
         for each in Dataset.objects.all()
         for v in [each.latest]
     ]
-    report(rows, as_json, lambda: tabulate(rows, "keys", disable_numparse=True))
+    report(
+        rows, as_json, lambda: as_table(rows, ["name", "version", "images", "public"], "dataset")
+    )

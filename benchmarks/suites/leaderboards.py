@@ -1,8 +1,5 @@
-"""A leaderboard's page and API, in-process, on SQLite and PostgreSQL; and scoring.
-
-Every entry has a team of its own, so that the default list is as long as it can be. The entries
-copy 300 results between 50% and 99% on 2,500 images.
-"""
+"""A leaderboard's pages and API, called in-process with no response cache. Each entry has a team
+of its own, and copies one of 300 results between 50% and 99% on 2,500 images."""
 
 import json
 import os
@@ -14,13 +11,15 @@ from statistics import median
 from benchmarks.figures import Figure, seconds
 
 SIZES = (100, 10_000, 100_000)
+PAGE, API = "leaderboard page", "leaderboard API"
 VIEWS = {
-    "page": "/boards/{}/",
-    "API": "/api/boards/{}/leaderboard/",
-    "API, last page": "/api/boards/{}/leaderboard/?page={}",
-    "API, by time": "/api/boards/{}/leaderboard/?sort=time",
+    PAGE: "/boards/{}/",
+    API: "/api/boards/{}/leaderboard/",
+    "API's last page": "/api/boards/{}/leaderboard/?page={}",
+    "API, fastest first": "/api/boards/{}/leaderboard/?sort=time",
+    "best under 5 ms": "/boards/{}/?under_ms=5",
+    "Speed tab": "/boards/{}/speed/",
 }
-TARGETS = {100: "", 10_000: "at most 25 ms", 100_000: "under 100 ms"}
 
 
 def measure(folder):
@@ -28,6 +27,7 @@ def measure(folder):
 
     yield from scoring()
     yield from boards("SQLite", {"DATABASE_URL": ""})
+    yield from exporting()
     with Postgres() as server:
         yield from boards("PostgreSQL", {"DATABASE_URL": server.new_database()})
 
@@ -40,24 +40,41 @@ def scoring():
     from sightbench.scoring.tasks import TASKS
     from tests.support.rankings import answered, made_up_samples, made_up_split
 
-    for count, clip_size in ((2_500, None), (96_000, None), (96_000, 2_400), (960_000, None)):
-        split = made_up_split(made_up_samples(count, 32, clip_size, device=4, angle=72), folds=3)
+    def ms(count):
+        split = made_up_split(made_up_samples(count, 32, 2_400, device=4, angle=72), folds=3)
         score = partial(score_answers, TASKS["classify"], split, answered(split, (7).__rmod__))
-        what = f"score {count:,} answers{' in clips' * bool(clip_size)}"
-        target = "under 1,000 ms" * (count == 96_000)
-        yield Figure(what, 1000 * seconds(score, 3), "ms", target=target)
+        return 1000 * seconds(score, 3)
+
+    what = "Scoring 96,000 answers in clips, with intervals"
+    yield Figure(what, ms(96_000), "ms", "9,600 answers", ms(9_600), "under 1,000 ms")
 
 
 def boards(database, environment):
     command = [sys.executable, "-m", __name__]
     times = json.loads(subprocess.check_output(command, env=os.environ | environment))
-    for view, by_size in times.items():
-        for size, ms in zip(SIZES, by_size, strict=True):
-            what = f"{database}: {view}, {size:,} entries"
-            yield Figure(what, ms, "ms", target=TARGETS[size])
-        if view in ("page", "API"):
-            what = f"{database}: {view}, 10,000 against 100"
-            yield Figure(what, by_size[1] / by_size[0], "x", target="at most 1.5")
+    for view in (PAGE, API):
+        few, many, _ = times[view]
+        what, target = f"{database}: {view}, 10,000 entries", "25 ms, and 1.5 times the baseline"
+        yield Figure(what, many, "ms", "100 entries", few, target)
+    slowest = max(times.keys() - {PAGE, API}, key=lambda view: times[view][-1])
+    for view, note in ((PAGE, ""), (API, ""), (slowest, " (the slowest other view)")):
+        _, many, most = times[view]
+        what = f"{database}: {view}{note}, 100,000 entries"
+        yield Figure(what, most, "ms", "10,000 entries", many, "under 100 ms")
+
+
+def exporting():
+    def seconds_and_mb(size):
+        command = [sys.executable, "manage.py", "board", "show", f"of-{size}", "--format", "csv"]
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
+            _, status, used = os.wait4(run.pid, 0)
+        assert status == 0
+        return used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
+
+    (time, memory), (tenth_time, tenth_memory) = map(seconds_and_mb, (100_000, 10_000))
+    what = "Exporting 100,000 entries as CSV"
+    yield Figure(f"{what}, CPU time", time, "s", "10,000 entries", tenth_time)
+    yield Figure(f"{what}, peak memory", memory, "MB", "10,000 entries", tenth_memory)
 
 
 def time_boards():

@@ -1,7 +1,10 @@
-"""From an upload to its row on an idle embedded site, and the readers of what is uploaded."""
+"""Uploads to an idle embedded site with the demo's board `tiles-a`, which has three folds and 504
+test images. The method does nothing, so the times are the platform's own."""
 
 import os
 import statistics
+import subprocess
+import sys
 import time
 import zipfile
 from functools import partial
@@ -9,11 +12,12 @@ from functools import partial
 import requests
 from msgspec.structs import replace
 
-from benchmarks.figures import SHARED, Figure, seconds
+from benchmarks.figures import Figure, seconds
 from sightbench.demo.tile_photos import PATTERN, write_tile_photos
 from sightbench.methods.archives import packed
 from sightbench.startup import open_site
 from tests.support.site import Site, wait_for
+from tests.support.uploads import FIRST_LABEL
 
 
 def measure(folder):
@@ -23,7 +27,8 @@ def measure(folder):
 
 
 def upload_to_row(folder):
-    site, method = Site(folder / "home"), SHARED / "recipes" / "do_nothing.py"
+    site, method = Site(folder / "home"), folder / "do_nothing.py"
+    method.write_text(FIRST_LABEL)
     write_tile_photos(folder / "tiles", each=15)  # The demo's tiles-a, with no baselines queued.
     site.run("dataset", "import", folder / "tiles", "--name", "t", "--pattern", PATTERN, "--public")
     site.run("board", "create", "tiles-a", "--dataset", "t", "--protocol", "regime-a")
@@ -53,11 +58,14 @@ def upload_to_row(folder):
         is_ranked("")
         time.sleep(5)  # Until the workers have started, the site is not idle.
         first, *later = (seconds(partial(until_ranked, f"try-{number}")) for number in range(6))
-        yield Figure("do_nothing.py, upload to row, a site's first", first, "s", target="3 s")
-        yield Figure("do_nothing.py, upload to row", statistics.median(later), "s", target="3 s")
-        yield Figure("a broken method, upload to traceback", seconds(until_refused, 3), "s")
+        here = ("`evaluate` of it", seconds(lambda: site.run("evaluate", "tiles-a", method), 3))
+        yield Figure("From an upload to its row", statistics.median(later), "s", *here, "3 s")
+        yield Figure("The same, for a site's first upload", first, "s", *here, "3 s")
         command = ("submit", "tiles-a", method, "--server", serving.url, "--token", token)
-        yield Figure("sightbench submit, whole", seconds(lambda: site.run(*command), 3), "s")
+        yield Figure("`submit`, whole", seconds(lambda: site.run(*command), 3), "s", *here)
+        start = seconds(partial(subprocess.check_call, [sys.executable, "-c", "import numpy"]), 3)
+        what = "From a broken upload to its traceback"
+        yield Figure(what, seconds(until_refused, 3), "s", "starting Python with NumPy", start)
 
 
 def packing(folder):
@@ -73,7 +81,7 @@ def packing(folder):
         with zipfile.ZipFile(path) as archive:
             bare = seconds(partial(archive.extractall, folder / "unzipped"), 3)
         ours = seconds(partial(pack, path), 3)
-        yield Figure(f"vetting and packing {megabytes} MB", ours, "s", "unzipping it", bare)
+        yield Figure(f"Vetting and packing {megabytes} MB", ours, "s", "unzipping it", bare)
 
 
 def predictions(folder):
@@ -81,13 +89,21 @@ def predictions(folder):
     from sightbench.accounts.models import User
     from sightbench.boards import splits
     from sightbench.boards.models import Board
+    from sightbench.jobs.working import work_once
     from sightbench.scoring.split import Fold, Split
     from sightbench.submissions.image_ids import places_by_id
     from sightbench.submissions.submitting import submit
 
     board, author = Board.objects.get(), User.objects.get(username="researcher")
     tiles, file = board.edition.split.samples, folder / "predictions.csv"
-    for count in (9_600, 96_000):
+
+    def until_scored():
+        submission = submit(board, author, file)
+        work_once("checks")
+        submission.refresh_from_db()
+        assert submission.run.result.score == 1
+
+    def time_for(count):
         samples = [
             replace(tiles[at % len(tiles)], path=f"{at}.jpg", file=f"{at}", pixels=f"{at}")
             for at in range(count)
@@ -96,5 +112,7 @@ def predictions(folder):
         board.editions.update(folds=splits.store(split))
         places = places_by_id(board.edition).items()
         file.write_text("id,label\n" + "".join(f"{i},{at.sample.label}\n" for i, at in places))
-        took = seconds(partial(submit, board, author, file), 3)
-        yield Figure(f"{count:,} predictions, joined and scored", took, "s")
+        return seconds(until_scored, 3)
+
+    what = "Storing, joining and scoring 96,000 predictions"
+    yield Figure(what, time_for(96_000), "s", "9,600 predictions", time_for(9_600))

@@ -6,6 +6,7 @@ from random import Random
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from PIL import Image
 
 from sightbench.boards.creating import create_board
@@ -16,6 +17,7 @@ from sightbench.demo.scene_objects import write_object_scenes
 from sightbench.submissions.image_ids import places_by_id
 from sightbench.submissions.models import Submission
 from sightbench.submissions.quotas import quota_of
+from tests.support.rankings import made_up_board, made_up_samples
 from tests.support.uploads import client_of, fetch, upload
 
 
@@ -57,6 +59,7 @@ def test_a_file_as_people_save_it_scores_the_same_as_a_clean_one(board, people):
         clean.replace("\n", "\n,\n\n"),
         f"My predictions, second try\n\n{clean}",
         as_csv([(label, image.upper()) for image, label in rows], " Class , Image ID"),
+        as_csv([(image, label.title()) for image, label in rows]),
         as_csv(Random(0).sample(rows, len(rows))),
         as_csv([(*row, '"0,5"') for row in rows], "ID,Label,Confidence"),
     ):
@@ -86,7 +89,7 @@ def test_every_missing_extra_and_repeated_id_is_named(board, people):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("id,label\nimg-1,Red-Arrow", "line 2: There is no class named 'Red-Arrow'"),
+        ("id,label\nimg-1,red-arow", "line 2: There is no class named 'red-arow'"),
         ("id,label,prediction\n", "`label` and `prediction` could each be the label"),
         pytest.param("id,label\n" + "a\n" * 10**6, "1,000,000 lines", id="too long"),
         ("id,answer\n", "no column `label`"),
@@ -150,3 +153,13 @@ def test_a_long_file_is_scored_by_a_worker_and_a_bad_one_costs_nothing(board, pe
     assert f"Missing (1): {rows[0][0]}" in fetch(people.researcher, bad)["check"]["message"]
     board.total_quota = 5
     assert quota_of(people.researcher.team, board).left_in_total == 4
+
+
+def test_a_class_is_matched_loosely_only_where_that_is_unambiguous(db, people):
+    names = ("7", "A", "a", "Cup")
+    samples = [replace(each, label=n) for each, n in zip(made_up_samples(4), names, strict=True)]
+    board = made_up_board("loose", samples)
+    clean = as_csv(true_rows(board))
+    loose = clean.replace(",7\n", ",7.0\n").replace("Cup", "CUP")
+    assert submit(people, board, loose)["row"]["accuracy"] == 1
+    assert "Choose from: A, a." in submit(people, board, clean.replace(",A", ",\uff21"))["detail"]

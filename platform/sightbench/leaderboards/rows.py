@@ -17,7 +17,7 @@ from sightbench.scoring.ranks import Place
 
 Row = dict[str, Any]
 
-_UNSCORED: Row = dict.fromkeys(
+UNSCORED: Row = dict.fromkeys(
     (
         *("accuracy", "accuracy_std", "accuracy_answered", "interval", "tested", "wrong"),
         *("unanswered", "time_ms", "fit_s", "peak_mb", "ranked_by", "score", "score_interval"),
@@ -79,7 +79,7 @@ def row_of(run: Run, details: bool = False) -> Row:
         "verdict": run.verdict,
     }
     if not (result := Result.objects.filter(pk=run.pk).first()):
-        return _row(edition, about, _UNSCORED, None, details)
+        return _row(edition, about, UNSCORED, None, details)
     figures, sketch = result.part(final)
     place = Ranking(edition, Selection()).place_of(run.pk, figures, sketch)
     return _row(edition, about, figures, place, details)

@@ -15,6 +15,9 @@ _ADVICE = {
         "A method has no network: ship its weights, or name them under `weights` in method.toml."
     ),
     r"fit\(\) missing \d+ required|'?Example'? object": _FIT,
+    r"unexpected keyword argument '(requirements|weights|tasks|name|description|paper|code)'": (
+        "If that is a key of method.toml, move it above the line [params]."
+    ),
     r"__init__\(\) missing \d+ required": (
         "Give it a default, or a value under [params] in method.toml."
     ),

@@ -52,9 +52,7 @@ def require_params(name: str, params: Mapping[str, object]) -> None:
 def built_in_version(name: str) -> MethodVersion:
     preset = look_up("built-in method or file", name, presets())
     require_extra(name, preset)
-    method, _ = Method.objects.update_or_create(
-        name=name, origin=Method.Origin.BUILT_IN, defaults={"description": preset.description}
-    )
+    method, _ = Method.objects.get_or_create(name=name, origin=Method.Origin.BUILT_IN)
     identity = msgspec.json.encode([preset.entry, preset.version, preset.params])
     return method.versions.get_or_create(
         number=preset.version, defaults={"code_hash": hashlib.sha256(identity).hexdigest()}

@@ -1,4 +1,4 @@
-"""The methods that a viewer may know of: their team's, and those with a published run."""
+"""What a viewer may know of: their team's work, and the methods that have a published run."""
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404
@@ -8,6 +8,11 @@ from sightbench.accounts.roles import Viewer, is_maintainer, team_id
 from sightbench.methods.models import Method, MethodVersion
 from sightbench.methods.presets import Preset, presets
 from sightbench.runs.models import Run
+from sightbench.submissions.models import Submission
+
+
+def own_submission(viewer: Viewer, number: int) -> Submission:
+    return get_object_or_404(Submission.objects.listed_for(viewer), pk=number)
 
 
 def owns(viewer: Viewer, method: Method) -> bool:

@@ -96,7 +96,7 @@ class Client:
         except ValueError:
             raise kind(
                 f"{self.server} did not answer as a Sightbench site does "
-                f"(HTTP {reply.status_code} {reply.reason})."
+                f"(HTTP {reply.status_code} {reply.reason}). Give the address of its front page."
             ) from None
         if reply.status_code == 404 and missing:
             raise Refusal(missing)

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
@@ -76,6 +77,7 @@ def _rows(
 ) -> Iterator[tuple[str, Values]]:
     """Each row's id and values. It has no values where it gives no answer for its image."""
     positions, known = _positions(table, columns), set(classes)
+    alike = _by_loose_name(known)
     id_position = positions.pop("id")
     for line, cells in table.rows():
         if not cells[id_position]:
@@ -91,8 +93,23 @@ def _rows(
                 if not math.isfinite(values[key]):
                     raise Refusal(f"{table.path}, line {line}: {text!r} is not a number.")
             elif text not in known:
-                raise Refusal(f"{table.path}, line {line}: {unknown('class', text[:255], known)}")
+                if len(names := alike.get(_loose(text), [])) != 1:
+                    cause = unknown("class", text[:255], names or known)
+                    raise Refusal(f"{table.path}, line {line}: {cause}")
+                values[key] = names[0]
         yield cells[id_position].lower(), values
+
+
+def _loose(name: str) -> str:
+    """In any letter case, and with 7.0 for 7, as pandas writes a column that has gaps."""
+    return re.sub(r"^(\d+)\.0$", r"\1", unicodedata.normalize("NFKC", name).casefold())
+
+
+def _by_loose_name(names: Iterable[str]) -> dict[str, list[str]]:
+    alike: defaultdict[str, list[str]] = defaultdict(list)
+    for name in names:
+        alike[_loose(name)].append(name)
+    return alike
 
 
 def _positions(table: tables.Table, columns: AnswerColumns) -> dict[str, int]:

@@ -2,7 +2,6 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import generics, serializers
@@ -14,13 +13,14 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from sightbench.accounts.roles import signed_in
-from sightbench.boards.models import Board
+from sightbench.boards.views import find_board
 from sightbench.errors import Refusal
 from sightbench.fields import NAME_LENGTH
-from sightbench.leaderboards.rows import Row, row_of
+from sightbench.leaderboards.rows import UNSCORED, Row, row_of
 from sightbench.methods.params import typed
 from sightbench.runs.status import job_status
 from sightbench.submissions.api.runs import RunSerializer, StatusSerializer
+from sightbench.submissions.catalogue import own_submission
 from sightbench.submissions.downloads import images_response
 from sightbench.submissions.image_ids import require_public_test_images
 from sightbench.submissions.models import Submission
@@ -28,13 +28,6 @@ from sightbench.submissions.quotas import quota_of
 from sightbench.submissions.submitting import cancel_submission, obstacle
 from sightbench.submissions.uploads import refuse_large_body, submit_upload
 from sightbench.web.forms import validated
-
-_NO_FIGURES = dict.fromkeys(
-    (
-        *("rank", "accuracy", "accuracy_answered", "interval", "tested", "wrong", "unanswered"),
-        *("time_ms", "fit_s", "peak_mb"),
-    )
-)
 
 
 class UploadSerializer(serializers.Serializer[Any]):
@@ -86,7 +79,7 @@ class SubmissionSerializer(ListedSubmissionSerializer):
         if submission.run:
             return row_of(submission.run)
         name = submission.version.method.name
-        return {"method": name, "verdict": submission.verdict, **_NO_FIGURES, "folds": []}
+        return {"method": name, "verdict": submission.verdict, "rank": None, **UNSCORED}
 
 
 class QuotaSerializer(serializers.Serializer[Any]):
@@ -111,7 +104,7 @@ class Upload(_SignedIn):
     @extend_schema(request=UploadSerializer, responses={201: SubmissionSerializer})
     def post(self, request: Request, name: str) -> Response:
         """Submit a method or predictions. Follow it at /api/submissions/{id}/."""
-        board, values = _board(request, name), validated(UploadSerializer, request.data)
+        board, values = find_board(request.user, name), validated(UploadSerializer, request.data)
         submission = submit_upload(board, signed_in(request), [values.pop("file")], (), **values)
         return Response(_shown(request, submission), status=201)
 
@@ -120,7 +113,7 @@ class BoardQuota(_SignedIn):
     @extend_schema(responses=QuotaSerializer)
     def get(self, request: Request, name: str) -> Response:
         """What your team has left on a board. Null where there is no limit."""
-        author, board = signed_in(request), _board(request, name)
+        author, board = signed_in(request), find_board(request.user, name)
         return Response({**vars(quota_of(author.team, board)), "obstacle": obstacle(author, board)})
 
 
@@ -128,7 +121,7 @@ class ImagesToPredict(_SignedIn):
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Request, name: str) -> HttpResponseBase:
         """A board's test images under their ids, with a predictions file to fill in."""
-        edition = _board(request, name).edition
+        edition = find_board(request.user, name).edition
         try:
             require_public_test_images(edition, request.user)
         except Refusal as refusal:
@@ -151,23 +144,15 @@ class OneSubmission(_SignedIn):
     @extend_schema(responses=SubmissionSerializer)
     def get(self, request: Request, number: int) -> Response:
         """A submission's check and, once that has passed, its run."""
-        return Response(_shown(request, _submission(request, number)))
+        return Response(_shown(request, own_submission(request.user, number)))
 
 
 class CancelSubmission(_SignedIn):
     @extend_schema(request=None, responses=SubmissionSerializer)
     def post(self, request: Request, number: int) -> Response:
         """Cancel its check or its run, whichever is under way."""
-        cancel_submission(_submission(request, number), signed_in(request))
-        return Response(_shown(request, _submission(request, number)))
-
-
-def _board(request: Request, name: str) -> Board:
-    return get_object_or_404(Board.objects.visible_to(request.user), name=name)
-
-
-def _submission(request: Request, number: int) -> Submission:
-    return get_object_or_404(Submission.objects.listed_for(request.user), pk=number)
+        cancel_submission(own_submission(request.user, number), signed_in(request))
+        return Response(_shown(request, own_submission(request.user, number)))
 
 
 def _shown(request: Request, submission: Submission) -> Any:

@@ -1,7 +1,7 @@
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
@@ -9,11 +9,13 @@ from django_htmx.http import HttpResponseClientRefresh
 from sightbench import limits
 from sightbench.accounts.roles import maintainers_only, signed_in
 from sightbench.boards.models import Board
+from sightbench.boards.views import find_board
 from sightbench.errors import Refusal
 from sightbench.jobs.workers import why_uploads_wait
 from sightbench.runs.status import job_status
 from sightbench.submissions.answer_columns import ANSWER_COLUMNS
 from sightbench.submissions.baselines import run_baseline
+from sightbench.submissions.catalogue import own_submission
 from sightbench.submissions.forms import BaselineForm, SubmitForm
 from sightbench.submissions.image_ids import has_public_test_images
 from sightbench.submissions.models import Submission
@@ -28,7 +30,7 @@ from sightbench.web.forms import cleaned
 @login_required
 def submit_page(request: HttpRequest, name: str) -> HttpResponse:
     refuse_large_body(request)
-    return _submit_page(request, _board(request, name))
+    return _submit_page(request, find_board(request.user, name))
 
 
 @csrf_protect
@@ -61,7 +63,7 @@ def _submit_page(request: HttpRequest, board: Board) -> HttpResponse:
 @maintainers_only
 @require_POST
 def start_baseline(request: HttpRequest, name: str) -> HttpResponse:
-    board = _board(request, name)
+    board = find_board(request.user, name)
     values = cleaned(BaselineForm(board.task, request.POST))
     return redirect(run_baseline(board, signed_in(request), **values))
 
@@ -82,7 +84,7 @@ def submission_list(request: HttpRequest) -> HttpResponse:
 @login_required
 @require_safe
 def submission_page(request: HttpRequest, number: int) -> HttpResponse:
-    submission = _submission(request, number)
+    submission = own_submission(request.user, number)
     if submission.is_done and "HX-Request" in request.headers:
         return HttpResponseClientRefresh()
     if submission.run:
@@ -94,14 +96,6 @@ def submission_page(request: HttpRequest, number: int) -> HttpResponse:
 @login_required
 @require_POST
 def cancel(request: HttpRequest, number: int) -> HttpResponse:
-    submission = _submission(request, number)
+    submission = own_submission(request.user, number)
     cancel_submission(submission, signed_in(request))
     return redirect(submission)
-
-
-def _board(request: HttpRequest, name: str) -> Board:
-    return get_object_or_404(Board.objects.visible_to(request.user), name=name)
-
-
-def _submission(request: HttpRequest, number: int) -> Submission:
-    return get_object_or_404(Submission.objects.listed_for(request.user), pk=number)

@@ -1,4 +1,6 @@
-"""The judge on 4K frames: its floor, and its memory as a board grows tenfold."""
+"""The judge shows generated frames to a method that does nothing. The time that it then reports is
+its floor, of which most is the one copy of the pixels that is on the clock.
+"""
 
 import resource
 import tempfile
@@ -43,15 +45,17 @@ def peak_mb():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
+def copy_ms(shape):
+    source, target = np.ones(shape, np.uint8), np.ones(shape, np.uint8)
+    return 1000 * seconds(lambda: np.copyto(target, source), repeats=21)
+
+
 def measure(folder):
     full_hd, four_k = (1080, 1920, 3), (2160, 3840, 3)
     floor_ms(1200, full_hd)
     tenth = peak_mb()
     floor = floor_ms(12_000, full_hd)
-    yield Figure("The judge's memory, 12,000 frames", peak_mb(), "MB", "1,200", tenth, "1x")
-    yield Figure("The judge's floor at 1080p, p50", floor, "ms")
-    source, target = np.ones(four_k, np.uint8), np.ones(four_k, np.uint8)
-    copy = 1000 * seconds(lambda: np.copyto(target, source), repeats=21)
-    yield Figure(
-        "The judge's floor at 4K, p50", floor_ms(200, four_k), "ms", "one copy", copy, "3 ms"
-    )
+    yield Figure("The judge's memory on 12,000 frames", peak_mb(), "MB", "a tenth", tenth, "1x")
+    yield Figure("The median floor at 1080p", floor, "ms", "one copy", copy_ms(full_hd))
+    floor = floor_ms(200, four_k)
+    yield Figure("The median floor at 4K", floor, "ms", "one copy", copy_ms(four_k), "3 ms")

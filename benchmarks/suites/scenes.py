@@ -1,7 +1,11 @@
-"""Reading codes against the paper's plain steps, the detectors, mAP, and a tried photo."""
+"""`tactode` reads the four real photos through the judge, beside the paper's steps written plainly;
+both are fitted on the same photos. The other baselines and the scorers run in process, on generated
+data that grows tenfold, up to the 12,000 frames and 96,000 tiles of the Tactode paper.
+"""
 
 import io
 from functools import partial
+from itertools import cycle, islice
 
 import cv2
 import numpy as np
@@ -10,13 +14,18 @@ from PIL import Image
 
 from benchmarks import plain_tactode
 from benchmarks.figures import SHARED, Figure, seconds
+from sightbench.demo.scene_codes import photograph_code, random_rows
 from sightbench.demo.scene_objects import draw_scene
-from sightbench.scoring.samples import Object
-from sightbench.scoring.tasks.average_precision import Matches
+from sightbench.scoring.samples import Object, Sample
+from sightbench.scoring.score import score_answers
+from sightbench.scoring.split import Fold, Split
+from sightbench.scoring.tasks import TASKS
 from sightbench_baselines.registry import make
 from tests.scenes.by_pycocotools import LABELS, by_pycocotools
 from tests.scenes.tactode_photos import example, real_codes, with_megapixels
 from tests.support.site import Site
+
+FRAMES, TILES = 12_000, 8
 
 
 def measure(folder):
@@ -25,37 +34,42 @@ def measure(folder):
     frames = [example(with_megapixels(code.image, 1.92 * 1.08), code.rows) for code in codes]
     site = Site(folder / "home", SIGHTBENCH_RETIMINGS="0")
     yield from reading(site, folder, frames)
-    yield from trying(site, frames[0].image)
-    reader = make("tactode")
-    reader.fit(frames)
-    times = [seconds(partial(reader.read, code.image), 3) for code in codes]
-    yield Figure("tactode, 16 Mpx, in process", 1000 * np.mean(times), "ms")
-    yield from detecting()
+    yield trying(site, frames[0].image)
+    yield from growing()
     yield from scoring()
 
 
 def reading(site, folder, frames):
-    """Through the judge. The test frames are the training ones, at each right angle."""
-    for role, turns in (("train", [0]), ("test", range(4))):
+    def add(name, role, turns):
         for number, frame in enumerate(frames):
-            target = folder / role / "1080p" / f"code{number}"
+            target = folder / name / role / f"code{number}"
             target.mkdir(parents=True)
             (target / f"code{number}.txt").write_text("\n".join(map(",".join, frame.rows)))
-            for turn in turns:
-                turned = Image.fromarray(np.rot90(frame.image, turn))
-                turned.save(target / f"{role}{turn}.jpg", quality=90 + (role == "train"))
-        site.run("dataset", "import", folder / role, "--name=codes", f"--role={role}", "--public")
-    site.run("board", "create", "codes", "--dataset=codes", "--task=read", "--protocol=roles")
-    [plain] = site.json("evaluate", "codes", plain_tactode.__file__)
-    [ours] = site.json("evaluate", "codes", "tactode")
-    yield Figure(
-        f"tactode, 1920 x 1080 at each right angle, {ours['accuracy']:.0%} right",
-        ours["time_ms"]["mean"],
-        "ms",
-        f"the paper's steps, {plain['accuracy']:.0%} right",
-        plain["time_ms"]["mean"],
-        "25 ms, 4x",
-    )
+            for copy, turn in enumerate(turns):
+                # A board keeps identical pictures apart, so each has a quality of its own.
+                quality = 95 if role == "train" else 90 + copy
+                Image.fromarray(np.rot90(frame.image, turn)).save(
+                    target / f"{role}{copy}.jpg", quality=quality
+                )
+        options = f"--name={name}", f"--role={role}", "--public"
+        site.run("dataset", "import", folder / name / role, *options)
+
+    for name, held, turns in (
+        ("turned", "at each right angle", range(4)),
+        ("upright", "upright", [0] * 4),
+    ):
+        add(name, "train", [0])
+        add(name, "test", turns)
+        site.run("board", "create", name, f"--dataset={name}", "--task=read", "--protocol=roles")
+        plain, ours = site.json("evaluate", name, plain_tactode.__file__, "tactode")
+        yield Figure(
+            f"`tactode` reads a 1080p frame, {held}; {ours['accuracy']:.0%} right",
+            ours["time_ms"]["mean"],
+            "ms",
+            f"the plain steps, {plain['accuracy']:.0%} right",
+            plain["time_ms"]["mean"],
+            "25 ms, 4x",
+        )
 
 
 def trying(site, frame):
@@ -65,39 +79,66 @@ def trying(site, frame):
         session.headers["Authorization"] = f"Bearer {token}"
 
         def send():
-            address, files = f"{serving.url}/api/boards/codes/try/", {"photo": photo.getvalue()}
+            address, files = f"{serving.url}/api/boards/upright/try/", {"photo": photo.getvalue()}
             assert session.post(address, {"method": "tactode"}, files=files).json()["rows"]
 
-        yield Figure("a first 1080p photo through the API", 1000 * seconds(send), "ms")
-        yield Figure("a further photo, upload and decoding included", 1000 * seconds(send, 9), "ms")
+        first, further = 1000 * seconds(send), 1000 * seconds(send, 9)
+    return Figure("Try a further 1080p photo through the API", further, "ms", "the first", first)
 
 
-def detecting():
+def growing():
     random = np.random.default_rng(0)
-    scenes = [example(image, objects=o) for image, o in (draw_scene(random) for _ in range(13))]
-    images = {"750 x 500": scenes[0].image, "12 Mpx": cv2.resize(scenes[0].image, (4242, 2828))}
-    for name in ("shape", "two-stage"):
+    scenes = [example(image, objects=o) for image, o in (draw_scene(random) for _ in range(12))]
+    codes = [example(photograph_code(rows := random_rows(random), random), rows) for _ in range(12)]
+    for name, task, examples in (
+        ("tactode", "read", codes),
+        ("two-stage", "detect", scenes),
+        ("shape", "detect", scenes),
+    ):
         method = make(name)
-        method.fit(scenes[1:])
-        for size, image in images.items():
-            yield Figure(f"{name}, {size}", 1000 * seconds(partial(method.detect, image), 3), "ms")
+        method.fit(examples)
+        answer, photo = getattr(method, task), examples[0].image
+        large, small = (
+            1000 * seconds(partial(answer, with_megapixels(photo, size)), 5) for size in (16, 1.6)
+        )
+        yield Figure(f"`{name}` answers a 16 Mpx photo", large, "ms", "1.6 Mpx", small)
+        whole, tenth = (
+            seconds(partial(make(name).fit, list(islice(cycle(examples), count))))
+            for count in (FRAMES, FRAMES // 10)
+        )
+        yield Figure(f"`{name}` is fitted on {FRAMES:,} frames", whole, "s", "a tenth", tenth)
 
 
 def scoring():
-    random = np.random.default_rng(0)
-    for count in (200, 2000):
-        scenes = []
-        for _ in range(count):
-            corners = random.uniform(0, 500, (7, 2))
-            true = np.hstack([corners, corners + random.uniform(30, 120, (7, 2))])
-            found = true[np.arange(50) % 7] + random.normal(0, 6, (50, 4))
-            objects = [Object(LABELS[n % 3], tuple(box)) for n, box in enumerate(true.tolist())]
-            answer = [(LABELS[n % 3], box, random.random()) for n, box in enumerate(found.tolist())]
-            scenes.append((objects, answer))
-        yield Figure(
-            f"mAP of {count:,} images with 50 boxes each",
-            seconds(lambda s=scenes: Matches(s).average_precisions(np.ones(len(s), bool))),
-            "s",
-            "pycocotools",
-            seconds(partial(by_pycocotools, scenes)),
+    for task in ("read", "detect", "keypoints"):
+        whole, tenth = (
+            seconds(partial(score_answers, TASKS[task], *made_up_run(task, count)))
+            for count in (FRAMES, FRAMES // 10)
         )
+        yield Figure(f"Score {FRAMES:,} frames of `{task}`", whole, "s", "a tenth", tenth)
+    split, [answers] = run = made_up_run("detect", FRAMES // 10)
+    scenes = [(each.objects, answer) for each, answer in zip(split.samples, answers, strict=True)]
+    ours = seconds(partial(TASKS["detect"].metrics, *run), 3)
+    theirs = seconds(partial(by_pycocotools, scenes))
+    yield Figure(f"mAP of {len(scenes):,} frames", ours, "s", "pycocotools", theirs)
+
+
+def made_up_run(task, count):
+    """Each frame has its own code. Some tiles are misnamed, and all boxes are a little off."""
+    random, samples, answers = np.random.default_rng(0), [], []
+    points = random.uniform(0, 1000, (1000, 2)).astype("<f4").tobytes()
+    for number in range(count):
+        labels = [LABELS[each] for each in random.integers(len(LABELS), size=TILES)]
+        given = [label if random.random() > 0.1 else LABELS[0] for label in labels]
+        boxes = np.tile(random.uniform(0, 900, (TILES, 2)), 2) + np.array((0, 0, 100, 100))
+        objects = tuple(map(Object, labels, map(tuple, boxes.tolist())))
+        rows = tuple(zip(labels[::2], labels[1::2], strict=True))
+        samples.append(Sample(str(number), "", str(number), 1920, 1080, None, objects, rows))
+        found = (boxes + random.normal(0, 5, boxes.shape)).tolist()
+        by_task = {
+            "read": list(zip(given[::2], given[1::2], strict=True)),
+            "detect": list(zip(given, found, random.random(TILES).tolist(), strict=True)),
+            "keypoints": points,
+        }
+        answers.append(by_task[task])
+    return Split(samples, [Fold("all", [], list(range(count)))]), [answers]

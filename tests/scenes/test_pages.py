@@ -50,6 +50,19 @@ def test_a_read_run_sets_its_rows_against_the_truth(client, tmp_path):
     assert "&lt;cup&gt;, not " in client.get(run.get_absolute_url()).text
 
 
+def test_an_image_with_a_spurious_box_comes_before_perfect_ones(client, tmp_path):
+    board = scene_board(tmp_path, "detect")
+    split = board.edition.split
+    last = split.tested(split.folds[-1])[-1]
+
+    def boxes(sample):
+        spurious = [("card", (0, 0, 9, 9), 0.5)] * (sample == last)
+        return [(each.label, each.box, 0.9) for each in sample.objects] + spurious
+
+    run = answered_run(board, "shape", boxes)
+    assert client.get(f"/api/runs/{run.pk}/scenes/").json()["results"][0]["path"] == last.path
+
+
 def test_a_hidden_run_draws_nothing(client, tmp_path):
     run = answered_run(scene_board(tmp_path, "detect", hidden=True), "shape", careless_boxes)
     page = client.get(run.get_absolute_url())

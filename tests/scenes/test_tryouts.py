@@ -11,6 +11,7 @@ from PIL import ExifTags, Image
 
 from sightbench.demo.scene_objects import draw_scene
 from sightbench.methods.local import resolve_method
+from sightbench.methods.models import MethodVersion
 from sightbench.runs import warm
 from sightbench.runs.results import set_published
 from sightbench.tryouts import starting
@@ -150,6 +151,14 @@ def test_only_published_methods_of_open_boards_can_be_tried(
     hidden = scene_board(tmp_path, "detect", hidden=True)
     answered_run(hidden, "shape", careless_boxes)
     assert "hidden images" in send(hidden, people.maintainer).text
+
+
+def test_a_built_in_that_this_release_has_replaced_is_not_offered(client, tmp_path):
+    board = scene_board(tmp_path, "detect")
+    old, _ = (answered_run(board, name, careless_boxes) for name in ("two-stage", "shape"))
+    MethodVersion.objects.filter(pk=old.version_id).update(number=old.version.number - 1)
+    offered = client.get(f"/api/boards/{board}/try/methods/").json()["results"]
+    assert [each["method"] for each in offered] == ["shape"]
 
 
 def test_photos_are_limited_in_number_and_rate(board, counting, send, people, monkeypatch):

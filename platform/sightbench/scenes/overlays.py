@@ -37,11 +37,12 @@ class Overlay(TypedDict):
     height: int
     boxes: list[DrawnBox]
     rows: list[list[DrawnTile]]
-    points: list[tuple[float, float]]
+    points: list[tuple[float, float]]  # The first 2,000.
+    point_count: int
 
 
 def plain_overlay(task: str, width: int, height: int, answer: Any) -> Overlay:
-    overlay = Overlay(width=width, height=height, boxes=[], rows=[], points=[])
+    overlay = Overlay(width=width, height=height, boxes=[], rows=[], points=[], point_count=0)
     if task == "classify" and answer is not None:
         confidence = None if isinstance(answer, str) else answer[1]
         overlay["boxes"] = [_answered(answered_label(answer), (0, 0, width, height), confidence)]
@@ -53,7 +54,8 @@ def plain_overlay(task: str, width: int, height: int, answer: Any) -> Overlay:
             for row in _first_rows(answer)
         ]
     elif task == "keypoints":
-        overlay["points"] = as_points(answer)[:MOST_POINTS].tolist()
+        points = as_points(answer)
+        overlay["points"], overlay["point_count"] = points[:MOST_POINTS].tolist(), len(points)
     return overlay
 
 

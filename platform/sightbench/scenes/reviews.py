@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from sightbench.scenes.point_counts import (
     points_by_class,
     repeated_views,
 )
+from sightbench.scoring.tasks.points import as_points
 
 SCENE_TASKS = ("detect", "read", "keypoints")
 _PREVIEWED = 6
@@ -60,7 +62,7 @@ def basis_of(run: Run) -> Hashable:
 @lru_cache(maxsize=32)
 def _review(run: Run, basis: Hashable) -> Review:
     examined, task = Examined.of(run), run.edition.board.task
-    places = np.argsort(examined.marks.right - examined.marks.tested, kind="stable").tolist()
+    places = _worst_first(examined, task)
     return Review(
         worst_first=places,
         preview=scenes(examined, places[:_PREVIEWED]),
@@ -68,3 +70,14 @@ def _review(run: Run, basis: Hashable) -> Review:
         points=points_by_class(examined) if task == "keypoints" else [],
         views=repeated_views(examined) if task == "keypoints" else [],
     )
+
+
+def _worst_first(examined: Examined, task: str) -> list[int]:
+    """By errors; and among equals, by spurious boxes or by the lack of points."""
+    marks, answers = examined.marks, chain.from_iterable(examined.answers)
+    keys = [marks.right - marks.tested]
+    if task == "detect":
+        keys.append(marks.tested - marks.unanswered - [len(answer or ()) for answer in answers])
+    elif task == "keypoints":
+        keys.append(np.array([len(as_points(answer)) for answer in answers]))
+    return [int(place) for place in np.lexsort(keys[::-1])]

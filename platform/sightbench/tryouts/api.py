@@ -20,7 +20,6 @@ from sightbench.scoring.tasks.boxes import surest_first
 from sightbench.scoring.tasks.classify import answered_label
 from sightbench.tryouts import starting
 from sightbench.tryouts.models import Tryout
-from sightbench.tryouts.views import own_tryout
 from sightbench.web.forms import validated
 
 
@@ -93,7 +92,7 @@ def try_photo(request: Request, name: str) -> Response:
 @permission_classes([IsAuthenticated])
 def tryout(request: Request, number: int) -> Response:
     """The answer to one of your photos."""
-    return Response(_tried(request, own_tryout(request, number)))
+    return Response(_tried(request, starting.own_tryout(signed_in(request), number)))
 
 
 @reading(Paged, page_shape(Triable))

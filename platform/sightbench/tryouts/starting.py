@@ -5,7 +5,8 @@ import time
 from django.contrib.auth.models import AnonymousUser
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
+from django.shortcuts import get_object_or_404
 from rest_framework.exceptions import Throttled
 
 from sightbench.accounts.models import User
@@ -15,6 +16,8 @@ from sightbench.boards.secrecy import shows_details
 from sightbench.datasets.pixels import decode
 from sightbench.errors import Refusal, unknown
 from sightbench.jobs.queues import enqueue
+from sightbench.methods.models import Method
+from sightbench.methods.presets import presets
 from sightbench.runs.models import Run
 from sightbench.runs.warm import LONGEST_FIT_S
 from sightbench.tryouts.models import Photo, Tryout
@@ -37,10 +40,20 @@ def triable_runs(edition: Edition) -> QuerySet[Run]:
     """The best first."""
     if reason := why_not_tried(edition):
         raise Refusal(reason)
-    # A file of predictions was never fitted, and so has no such time.
-    quick = {"result__figures__fit_s__gte": 0, "result__figures__fit_s__lte": LONGEST_FIT_S / 2}
-    runs = edition.runs.filter(published=True, version__predictions="", **quick)
+    runs = edition.runs.filter(
+        _has_code(), published=True, result__figures__fit_s__lte=LONGEST_FIT_S / 2
+    )
     return runs.select_related("version__method", "team").order_by("-result__score", "-pk")
+
+
+def _has_code() -> Q:
+    """A release holds only the newest version of each built-in."""
+    built_in = Q(version__method__origin=Method.Origin.BUILT_IN)
+    held = ~built_in & Q(version__predictions="")
+    for number in {preset.version for preset in presets().values()}:
+        names = [name for name, preset in presets().items() if preset.version == number]
+        held |= built_in & Q(version__method__name__in=names, version__number=number)
+    return held
 
 
 def chosen_run(edition: Edition, run: int | None = None, method: str = "") -> Run:
@@ -78,11 +91,15 @@ def start_tryout(user: User, run: Run, photo: UploadedFile) -> Tryout:
     return tryout
 
 
+def own_tryout(user: User, number: int) -> Tryout:
+    tryouts = Tryout.objects.select_related("run__edition__board__dataset", "run__version__method")
+    return get_object_or_404(tryouts, pk=number, author=user)
+
+
 def wait_for(tryout: Tryout, seconds: float) -> None:
     """Refresh it once it is done, or the time is up."""
-    started, pending = time.monotonic(), Tryout.objects.exclude(state=Tryout.State.DONE)
-    while (waited := time.monotonic() - started) < seconds and pending.filter(
-        pk=tryout.pk
-    ).exists():
+    started = time.monotonic()
+    pending = Tryout.objects.filter(pk=tryout.pk).exclude(state=Tryout.State.DONE)
+    while (waited := time.monotonic() - started) < seconds and pending.exists():
         time.sleep(0.004 + waited / 20)
     tryout.refresh_from_db()

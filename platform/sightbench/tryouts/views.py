@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_safe
 
@@ -15,7 +15,6 @@ from sightbench.errors import Refusal
 from sightbench.leaderboards.lookup import find_edition
 from sightbench.scenes.overlays import plain_overlay
 from sightbench.tryouts import starting
-from sightbench.tryouts.models import Tryout
 
 _MOST_CHOICES = 100
 _SHOWN_PX = 1600
@@ -40,11 +39,6 @@ class TryoutForm(forms.Form):
         self.has_methods = bool(names)
 
 
-def own_tryout(request: HttpRequest, number: int) -> Tryout:
-    tryouts = Tryout.objects.select_related("run__edition__board__dataset", "run__version__method")
-    return get_object_or_404(tryouts, pk=number, author=signed_in(request))
-
-
 @login_required
 @require_http_methods(["GET", "HEAD", "POST"])
 def try_photo(request: HttpRequest, name: str) -> HttpResponse:
@@ -66,7 +60,7 @@ def try_photo(request: HttpRequest, name: str) -> HttpResponse:
 @login_required
 @require_safe
 def tryout_page(request: HttpRequest, number: int) -> HttpResponse:
-    tryout = own_tryout(request, number)
+    tryout = starting.own_tryout(signed_in(request), number)
     board = tryout.run.edition.board
     context: dict[str, Any] = {"board": board, "tryout": tryout}
     if not starting.why_not_tried(edition := board.edition):
@@ -80,5 +74,6 @@ def tryout_page(request: HttpRequest, number: int) -> HttpResponse:
 @require_safe
 @never_cache
 def tryout_picture(request: HttpRequest, number: int) -> HttpResponse:
-    pixels = decode(bytes(own_tryout(request, number).photo.content), at_least=_SHOWN_PX // 2)
+    photo = starting.own_tryout(signed_in(request), number).photo
+    pixels = decode(bytes(photo.content), at_least=_SHOWN_PX // 2)
     return HttpResponse(as_jpeg(pixels, _SHOWN_PX), content_type="image/jpeg")

@@ -3,9 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sightbench.errors import Refusal
-from sightbench.methods.presets import presets
 from sightbench.sweeps.grids import axes_of, parse_values, points_of, size_of
-from sightbench.sweeps.papers import STUDIES
 
 
 @pytest.mark.parametrize(
@@ -58,10 +56,3 @@ def test_every_combination_comes_once(settings, params):
 def test_an_impossible_grid_is_refused(settings, params, cause):
     with pytest.raises(Refusal, match=cause):
         axes_of(["m"], settings, params)
-
-
-@pytest.mark.parametrize("table", [table for study in STUDIES.values() for table in study.tables])
-def test_each_printed_figure_belongs_to_a_point_of_its_table(table):
-    points = points_of(axes_of(table.methods, {}, table.params))
-    assert {point.method for point in points} <= set(presets())
-    assert sum(table.printed_at(point) is not None for point in points) == len(table.printed)

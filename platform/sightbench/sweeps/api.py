@@ -10,10 +10,11 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from sightbench.accounts.roles import signed_in
+from sightbench.boards.views import find_board
 from sightbench.sweeps.models import Sweep
 from sightbench.sweeps.starting import cancel_sweep, queue_sweep
 from sightbench.sweeps.tables import results_of
-from sightbench.sweeps.views import plot_response, visible_board, visible_sweep
+from sightbench.sweeps.views import plot_response, visible_sweep
 from sightbench.web.forms import validated
 
 
@@ -56,14 +57,14 @@ class BoardSweeps(generics.ListAPIView[Sweep]):
     queryset = Sweep.objects.none()
 
     def get_queryset(self) -> QuerySet[Sweep]:
-        board = visible_board(self.request.user, self.kwargs["name"])
+        board = find_board(self.request.user, self.kwargs["name"])
         sweeps = Sweep.objects.visible_to(self.request.user).filter(edition__board=board)
         return sweeps.select_related("edition__board")
 
     @extend_schema(request=GridSerializer, responses={201: SweepResultsSerializer})
     def post(self, request: Request, name: str) -> Response:
         """Queue a run for every combination of methods, parameters and protocol settings."""
-        edition, grid = visible_board(request.user, name).edition, request.data
+        edition, grid = find_board(request.user, name).edition, request.data
         sweep = queue_sweep(edition, signed_in(request), **validated(GridSerializer, grid))
         return Response(_shown(request, sweep), status=201)
 

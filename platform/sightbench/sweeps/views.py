@@ -5,17 +5,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from sightbench.accounts.roles import Viewer, signed_in
-from sightbench.boards.models import Board
+from sightbench.boards.views import find_board
 from sightbench.errors import Refusal
 from sightbench.leaderboards.api.files import svg_response
 from sightbench.sweeps.forms import SweepForm
 from sightbench.sweeps.models import Sweep
 from sightbench.sweeps.starting import cancel_sweep, obstacle, queue_sweep, sweepable
 from sightbench.sweeps.tables import results_of
-
-
-def visible_board(viewer: Viewer, name: str) -> Board:
-    return get_object_or_404(Board.objects.visible_to(viewer), name=name)
 
 
 def visible_sweep(viewer: Viewer, number: int) -> Sweep:
@@ -25,7 +21,7 @@ def visible_sweep(viewer: Viewer, number: int) -> Sweep:
 @login_required
 @require_http_methods(["GET", "HEAD", "POST"])
 def board_sweeps(request: HttpRequest, name: str) -> HttpResponse:
-    author, board = signed_in(request), visible_board(request.user, name)
+    author, board = signed_in(request), find_board(request.user, name)
     edition, is_sent = board.edition, request.method == "POST"
     methods = sweepable(edition, author)
     form = SweepForm(request.POST if is_sent else None, methods, board.settings)

@@ -89,7 +89,7 @@ def test_answers_that_would_all_be_wrong_get_a_warning(answer, warning, one_fold
 @pytest.mark.parametrize(
     ("right", "wrong", "advice"),
     [
-        ("class Method", "import absent\nclass Method", "under `requirements`"),
+        ("class Method", "import absent\nclass Method", "under requirements"),
         ("examples[0].label", "open('/nowhere/weights.npz')", "files in its own folder"),
         ("self, examples", "self, X, y", "one sequence of examples"),
         ("examples[0].label", "[label for image, label in examples]", "one sequence of examples"),

@@ -5,14 +5,14 @@ import re
 _FIT = "fit() is given one sequence of examples, each with .image and .label."
 _ADVICE = {
     r"raised ModuleNotFoundError": (
-        "List its package under `requirements` in method.toml. For a module of your own, "
+        "List its package under requirements in method.toml. For a module of your own, "
         "submit the whole folder."
     ),
     r"raised FileNotFoundError|sandbox refused .*\[Errno 13\].*: '/": (
         "A method sees only the files in its own folder. Open them by a relative path."
     ),
     r"URLError|ConnectionError|gaierror": (
-        "A method has no network: ship its weights, or name them under `weights` in method.toml."
+        "A method has no network: ship its weights, or name them under weights in method.toml."
     ),
     r"fit\(\) missing \d+ required|'?Example'? object": _FIT,
     r"unexpected keyword argument '(requirements|weights|tasks|name|description|paper|code)'": (

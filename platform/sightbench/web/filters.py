@@ -4,6 +4,7 @@ from django import forms, template
 from django.conf import settings
 
 from sightbench import figures
+from sightbench.accounts.models import User
 from sightbench.accounts.roles import is_maintainer
 
 register = template.Library()
@@ -22,3 +23,9 @@ def without_colons(form: forms.BaseForm) -> forms.BaseForm:
 @register.simple_tag
 def sends_mail() -> bool:
     return ".console." not in settings.EMAIL_BACKEND
+
+
+@register.simple_tag
+def waiting_accounts() -> int:
+    """Nothing else tells maintainers that someone has signed up."""
+    return User.objects.filter(role=User.Role.VISITOR, is_active=True).count()

@@ -11,6 +11,7 @@ from sightbench import blobs
 from sightbench.curation.copies.finding import find_copies
 from sightbench.datasets.importing import import_dataset
 from sightbench.datasets.pixels import decode, pixel_hash
+from sightbench.demo.tile_photos import write_tile_photos
 from sightbench.scoring.samples import Sample
 from tests.support.copies import WAYS, copy_of
 
@@ -63,6 +64,13 @@ def test_another_hue_or_one_other_object_is_no_copy():
     tinted = cv2.cvtColor(texture(0), cv2.COLOR_BGR2YCrCb)
     tinted = cv2.cvtColor(np.ascontiguousarray(tinted[..., [0, 2, 1]]), cv2.COLOR_YCrCb2BGR)
     assert find_copies([stored(encoded(each)) for each in (texture(0), marked, tinted)]) == []
+
+
+def test_two_shots_of_a_tile_in_one_pose_are_no_copies(tmp_path):
+    write_tile_photos(tmp_path, 4, seed=5)
+    shots = [stored(file.read_bytes()) for file in sorted(tmp_path.glob("workshop/*/*"))]
+    assert len(shots) == 48
+    assert find_copies(shots) == []
 
 
 def test_frames_of_a_clip_are_compared_only_with_other_pictures():

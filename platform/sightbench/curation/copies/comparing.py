@@ -19,6 +19,8 @@ _BLOCK = 12
 # In a block, 0 is the same detail and 1 is unrelated detail.
 _MOST_DISAGREEMENT = 0.35
 _FAINT, _BOLD = 0.2, 10  # In grey levels squared. Detail well below these is not held against it.
+_PLAIN, _NO_GRAIN = 3, 0.015  # In grey levels, and in grey levels squared.
+_LEAST_SHARED_GRAIN = 0.3  # A correlation.
 
 
 class Overlay(NamedTuple):
@@ -98,7 +100,16 @@ def _same_detail(a: Image, b: Image, shared: Image, inside: Image) -> bool:
     difference, detail = by_block((a - b) ** 2), by_block(a * a + b * b)
     nearly_everywhere = np.quantile(difference / (detail + _FAINT), 0.95)
     wherever_bold = np.max(difference / (detail + _BOLD))
-    return bool(max(nearly_everywhere, wherever_bold) < _MOST_DISAGREEMENT)
+    return max(nearly_everywhere, wherever_bold) < _MOST_DISAGREEMENT and _same_grain(a, b, inside)
+
+
+def _same_grain(a: Image, b: Image, inside: Image) -> bool:
+    """Away from all edges, a copy repeats the sensor's noise, and a second shot has its own."""
+    plain = inside & (cv2.dilate(np.abs(a) + np.abs(b), _square(5)) < _PLAIN)
+    a, b = a[plain], b[plain]
+    if len(a) < _BLOCK**2 or min(a @ a, b @ b) < _NO_GRAIN * len(a):
+        return True
+    return bool(a @ b > _LEAST_SHARED_GRAIN * math.sqrt((a @ a) * (b @ b)))
 
 
 def _toned_alike(a: Image, b: Image, inside: Image) -> tuple[Image, Image]:

@@ -100,7 +100,8 @@ def _same_detail(a: Image, b: Image, shared: Image, inside: Image) -> bool:
     difference, detail = by_block((a - b) ** 2), by_block(a * a + b * b)
     nearly_everywhere = np.quantile(difference / (detail + _FAINT), 0.95)
     wherever_bold = np.max(difference / (detail + _BOLD))
-    return max(nearly_everywhere, wherever_bold) < _MOST_DISAGREEMENT and _same_grain(a, b, inside)
+    agrees = bool(max(nearly_everywhere, wherever_bold) < _MOST_DISAGREEMENT)
+    return agrees and _same_grain(a, b, inside)
 
 
 def _same_grain(a: Image, b: Image, inside: Image) -> bool:

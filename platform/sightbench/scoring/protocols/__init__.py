@@ -65,7 +65,7 @@ def make_split(samples: Sequence[Sample], protocol: str, given: Mapping[str, obj
     folds = [
         Fold(
             fold.name,
-            [index for index in fold.train if unknown.isdisjoint(pool.samples[index].labels)],
+            [index for index in fold.train if unknown.isdisjoint(pool.labels[index])],
             fold.test,
         )
         for fold in PROTOCOLS[protocol].folds(pool, settings)
@@ -74,8 +74,10 @@ def make_split(samples: Sequence[Sample], protocol: str, given: Mapping[str, obj
         if not fold.train or not fold.test:
             side = "test" if fold.train else "training"
             raise Refusal(f"With these settings, {protocol} leaves {fold.name!r} no {side} images.")
-    used = sorted({index for fold in folds for index in (*fold.train, *fold.test)})
-    moved = {index: position for position, index in enumerate(used)}
+    used = sorted(set().union(*(side for fold in folds for side in (fold.train, fold.test))))
+    moved = [0] * len(pool.all)
+    for position, index in enumerate(used):
+        moved[index] = position
     return Split(
         samples=[pool.samples[index] for index in used],
         folds=[

@@ -1,7 +1,8 @@
 """The moves that protocols are made of. A sample is its position in a seeded order."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from itertools import chain
 from typing import TypeVar
 
 from xxhash import xxh3_64_intdigest
@@ -9,8 +10,9 @@ from xxhash import xxh3_64_intdigest
 from sightbench.errors import Refusal
 from sightbench.ordering import natural
 from sightbench.scoring.protocols.settings import Settings
-from sightbench.scoring.samples import Sample, class_names
+from sightbench.scoring.samples import Sample
 
+Labels = tuple[str, ...]
 K = TypeVar("K", bound=Hashable)
 
 
@@ -21,38 +23,62 @@ def grouped(indices: Iterable[int], key: Callable[[int], K]) -> dict[K, list[int
     return groups
 
 
+def _classes_held(samples: Iterable[Sample]) -> list[Labels]:
+    """Samples with the same classes share one tuple, which keeps a large pool in the cache."""
+    shared: dict[Labels, Labels] = {}
+    return [shared.setdefault(labels := tuple(sample.labels), labels) for sample in samples]
+
+
+def _rarest_classes(samples_with: Mapping[Labels, int]) -> dict[Labels, str]:
+    """A scene counts towards the rarest class in it."""
+    counts = Counter[str]()
+    for labels, count in samples_with.items():
+        for label in labels:
+            counts[label] += count
+    return {
+        labels: min(labels, key=lambda label: (counts[label], label), default="")
+        for labels in samples_with
+    }
+
+
 class Pool:
     def __init__(self, samples: Sequence[Sample], settings: Settings) -> None:
         self._seed = settings.seed
-        classes = sorted(class_names(samples), key=self._lot)[: settings.classes]
+        held = _classes_held(samples)
+        classes = sorted(set(chain(*set(held))), key=self._lot)[: settings.classes]
         if settings.unknown and settings.unknown >= len(classes):
             raise Refusal(f"unknown={settings.unknown} leaves none of {len(classes)} classes.")
         self.unknown = sorted(classes[: settings.unknown], key=natural)
         chosen = set(classes)
+        usable = {labels: n for labels, n in Counter(held).items() if chosen.issuperset(labels)}
         # The order comes from the pictures themselves, so the order of files cannot matter.
-        self.samples = sorted(
-            (sample for sample in samples if chosen.issuperset(sample.labels)),
-            key=lambda sample: (self._lot(sample.pixels), sample.path, sample.crop or ()),
-        )
-        self.all = range(len(self.samples))
-        counts = Counter(label for sample in self.samples for label in sample.labels)
-        # A scene counts towards the rarest class in it.
-        self.classes = [
-            min(sample.labels, key=lambda label: (counts[label], label), default="")
-            for sample in self.samples
-        ]
+        lots = [self._lot(sample.pixels) for sample in samples]
+        order = [at for at, labels in enumerate(held) if labels in usable]
+        order.sort(key=lambda at: (samples[at].path, samples[at].crop or ()))
+        order.sort(key=lots.__getitem__)
+        self._given, self._order = samples, order
+        self.all = range(len(order))
+        self.samples = [samples[at] for at in order]
+        self.labels = [held[at] for at in order]
+        self.classes = list(map(_rarest_classes(usable).__getitem__, self.labels))
+        # Samples of one picture stand together, and the first of them stands for it.
+        firsts: dict[int, int] = {}
+        self._pictures = [firsts.setdefault(lots[at], n) for n, at in enumerate(order)]
         self.short_of: defaultdict[str, set[str]] = defaultdict(set)
         self.notes: list[str] = []
 
     def by_class(self, indices: Iterable[int]) -> dict[str, list[int]]:
         return grouped(indices, self.classes.__getitem__)
 
+    def column(self, read: Callable[[Sample], K]) -> list[K]:
+        """A value of each sample. They are read in the order that they lie in memory."""
+        shared: dict[K, K] = {}
+        values = [shared.setdefault(value, value) for value in map(read, self._given)]
+        return [values[at] for at in self._order]
+
     def with_attribute(self, name: str) -> dict[int, str]:
-        values = {
-            index: sample.attributes[name]
-            for index, sample in enumerate(self.samples)
-            if name in sample.attributes
-        }
+        column = self.column(lambda sample: sample.attributes.get(name))
+        values = {index: value for index, value in enumerate(column) if value is not None}
         if not values:
             known = sorted({key for sample in self.samples for key in sample.attributes})
             raise Refusal(
@@ -74,38 +100,41 @@ class Pool:
 
     def apart_from(self, others: Iterable[int], indices: Iterable[int]) -> list[int]:
         """Those of `indices` whose picture, or the photo that it is cut from, no other has."""
-        taken = {self.samples[index].pixels for index in others}
-        return [index for index in indices if self.samples[index].pixels not in taken]
+        pictures, taken = self._pictures, bytearray(len(self.all))
+        for index in others:
+            taken[pictures[index]] = True
+        return [index for index in indices if not taken[pictures[index]]]
 
     def deal(self, count: int, keep_clips: bool) -> list[list[int]]:
         """Disjoint parts with even shares of each class. A picture or photo stays in one."""
         parts: list[list[int]] = [[] for _ in range(count)]
-        held: list[Counter[str]] = [Counter() for _ in parts]
+        held = {label: [0] * count for label in set(self.classes)}
         for unit in sorted(self._units(keep_clips), key=len, reverse=True):
-            classes = [self.classes[index] for index in unit]
-            *_, emptiest = min(
-                (sum(map(held[part].__getitem__, classes)), len(parts[part]), part)
-                for part in range(count)
-            )
+            rows = [held[self.classes[index]] for index in unit]
+            alike = map(sum, zip(*rows, strict=True)) if len(rows) > 1 else rows[0]
+            *_, emptiest = min(zip(alike, map(len, parts), range(count), strict=True))
             parts[emptiest] += unit
-            held[emptiest].update(classes)
+            for row in rows:
+                row[emptiest] += 1
         if not all(parts):
             kind = "clips or distinct pictures" if keep_clips else "distinct pictures"
             raise Refusal(f"There are too few {kind} for {count} folds.")
         return [sorted(part) for part in parts]
 
     def _units(self, keep_clips: bool) -> Iterable[list[int]]:
-        leaders: dict[str, str] = {}
+        """A clip's pictures are one unit, and so are clips that share a picture."""
+        leaders, in_clip = list(self._pictures), dict[str, int]()
 
-        def leader(name: str) -> str:
-            while (above := leaders.get(name, name)) != name:
-                leaders[name] = name = leaders.get(above, above)
-            return name
+        def leader(index: int) -> int:
+            while (above := leaders[index]) != index:
+                leaders[index] = index = leaders[above]
+            return index
 
-        for sample in self.samples if keep_clips else ():
-            if "clip" in sample.attributes:
-                leaders[leader(sample.pixels)] = leader(f"clip {sample.attributes['clip']}")
-        return grouped(self.all, lambda index: leader(self.samples[index].pixels)).values()
+        if keep_clips:
+            for index, clip in enumerate(self.column(lambda sample: sample.attributes.get("clip"))):
+                if clip is not None:
+                    leaders[leader(index)] = leader(in_clip.setdefault(clip, index))
+        return grouped(self.all, leader).values()
 
     def _lot(self, text: str) -> int:
         return xxh3_64_intdigest(text.encode(), self._seed)

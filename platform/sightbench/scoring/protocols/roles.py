@@ -22,7 +22,7 @@ def folds(pool: Pool, settings: Roles) -> list[Fold]:
 
 
 def _with_role(pool: Pool, role: Role) -> list[int]:
-    members = [index for index in pool.all if pool.samples[index].role == role]
+    members = [index for index, each in enumerate(pool.column(lambda s: s.role)) if each == role]
     if not members:
         raise Refusal(f"No image has the role {role!r}. Import some with --role {role}.")
     return members

@@ -13,7 +13,8 @@ class Spaced(Settings, frozen=True, kw_only=True):
 
 def folds(pool: Pool, settings: Spaced) -> list[Fold]:
     values = pool.with_attribute(settings.by)
-    numbers = {index: _number(settings.by, value) for index, value in values.items()}
+    number_of = {value: _number(settings.by, value) for value in dict.fromkeys(values.values())}
+    numbers = {index: number_of[value] for index, value in values.items()}
     spaced = []
     for members in pool.by_class(sorted(numbers, key=numbers.__getitem__)).values():
         count = min(settings.train, len(members))

@@ -3,7 +3,7 @@ UV := .tools/bin/uv
 # Inexact, so that extras which were installed by hand stay.
 SYNC := $(UV) sync --frozen --inexact --python "$$(.tools/bin/python -c 'import sys; print(sys._base_executable)')"
 
-.PHONY: demo install test lint bench
+.PHONY: demo install test lint bench deep-env
 
 demo: install
 	.venv/bin/sightbench demo
@@ -24,8 +24,18 @@ lint: $(UV)
 	.venv/bin/lint-imports
 	.venv/bin/sightbench makemigrations --check --dry-run
 
-bench: install
-	.venv/bin/python -m benchmarks
+bench: $(UV) deep-env
+	$(SYNC) --quiet --all-groups --extra heif --extra surf
+	.venv/bin/python -m benchmarks $(SUITES)
+
+# PyPI's PyTorch is a CUDA build of several GB, so the CPU build comes from conda-forge.
+deep-env: $(UV)
+	test -x .venv-deep/bin/python || micromamba create --quiet --yes --prefix "$(CURDIR)/.venv-deep" \
+	  --channel conda-forge python=3.11 pytorch-cpu 'torchvision=*=cpu*'
+	$(UV) export --quiet --frozen --no-hashes --extra deep --group test --output-file .tools/deep.txt \
+	  --prune torch --prune torchvision --prune mlcroissant --prune moto --prune schemathesis \
+	  --prune playwright --prune axe-playwright-python
+	$(UV) pip install --quiet --python .venv-deep/bin/python --no-deps --requirements .tools/deep.txt
 
 $(UV):
 	$(PYTHON) -m venv .tools

@@ -1,43 +1,77 @@
-"""`python -m benchmarks [SUITE...]` prints the figures of the files in `suites/`.
+"""`python -m benchmarks [--record] [SUITE...]` prints the figures of the files in `suites/`.
 
-A suite defines `measure(folder)`, which yields `Figure`s. Each runs in a process of its own, with
-`folder / "home"` as its SIGHTBENCH_HOME.
+A suite defines `measure(folder)`, which yields `Figure`s, and its docstring gives the method. Each
+runs in a process of its own, with `folder / "home"` as its SIGHTBENCH_HOME.
 """
 
 import importlib
+import inspect
 import os
+import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+import click
 from tabulate import tabulate
 
 from sightbench.figures import significant
 from tests.support.site import REAL_SERVICES
 
+ROOT = Path(__file__).parents[1]
+PAGE = ROOT / "docs/performance.md"
+SUITES = sorted(path.stem for path in ROOT.glob("benchmarks/suites/[a-z]*.py"))
 
-def print_suite(name):
+
+@click.command()
+@click.argument("names", nargs=-1, type=click.Choice(SUITES))
+@click.option("--record", is_flag=True, help="Also write the tables into docs/performance.md.")
+@click.option("--here", is_flag=True, hidden=True)
+def main(names, record, here):
+    if here:
+        click.echo(section := run_suite(*names))
+        if record:
+            replace_section(*names, section)
+        return
+    failed = [
+        name
+        for name in names or SUITES
+        if subprocess.call(
+            [python_for(name), "-m", "benchmarks", name, "--here", *["--record"] * record], cwd=ROOT
+        )
+    ]
+    if failed:
+        raise click.ClickException(f"These suites failed: {', '.join(failed)}.")
+
+
+def python_for(name):
+    return ROOT / ".venv-deep/bin/python" if name.startswith("deep") else sys.executable
+
+
+def run_suite(name):
     for variable in REAL_SERVICES:
         os.environ.pop(variable, None)
     with tempfile.TemporaryDirectory(prefix="sightbench-bench-") as folder:
         os.environ["SIGHTBENCH_HOME"] = f"{folder}/home"
-        rows = [
-            (
-                figure.what,
-                f"{significant(figure.ours)} {figure.unit}",
-                figure.against and f"{figure.against}: {significant(figure.theirs)} {figure.unit}",
-                figure.against and f"{significant(figure.theirs / figure.ours)}x",
-                figure.target,
-            )
-            for figure in importlib.import_module(f"benchmarks.suites.{name}").measure(Path(folder))
-        ]
-    headings = (name, "ours", "baseline", "baseline / ours", "target")
-    print(tabulate(rows, headings, tablefmt="github", disable_numparse=True), end="\n\n")
+        suite = importlib.import_module(f"benchmarks.suites.{name}")
+        rows = list(map(cells, suite.measure(Path(folder))))
+    headings = ("What", "Ours", "Baseline", "Baseline / ours", "Target")
+    table = tabulate(rows, headings, tablefmt="github", disable_numparse=True)
+    return f"## `{name}`\n\n{inspect.getdoc(suite)}\n\n{table}\n"
 
 
-names = sys.argv[1:] or sorted(path.stem for path in Path(__file__).parent.glob("suites/[a-z]*.py"))
-if len(names) == 1:
-    print_suite(names[0])
-else:
-    sys.exit(max(subprocess.call([sys.executable, "-m", "benchmarks", name]) for name in names))
+def cells(figure):
+    ours, theirs = (f"{significant(each)} {figure.unit}" for each in (figure.ours, figure.theirs))
+    ratio = f"{significant(figure.theirs / figure.ours)}x" if figure.ours else ""
+    return figure.what, ours, f"{figure.against}: {theirs}", ratio, figure.target
+
+
+def replace_section(name, section):
+    parts = re.split(r"\n(?=## )", PAGE.read_text())
+    at = next((at for at, part in enumerate(parts) if part.startswith(f"## `{name}`")), len(parts))
+    parts[at : at + 1] = [section]
+    PAGE.write_text("\n".join(parts))
+
+
+main()

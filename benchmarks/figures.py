@@ -9,8 +9,8 @@ class Figure(NamedTuple):
     what: str
     ours: float
     unit: str
-    against: str = ""
-    theirs: float | None = None
+    against: str  # The baseline, measured in the same run and in the same unit.
+    theirs: float
     target: str = ""
 
 

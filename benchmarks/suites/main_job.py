@@ -1,10 +1,14 @@
-"""The judge's own cost, the whole `evaluate` command, and the demo's start."""
+"""The judge's own cost and the whole `evaluate` command, on COIL-50 with 22 training views, and the
+demo's start on a machine that has compiled nothing yet."""
 
+import multiprocessing
+import runpy
 import subprocess
 import sys
 import time
 import zipfile
 
+import numpy as np
 import requests
 
 from benchmarks.figures import SHARED, Figure, seconds
@@ -40,11 +44,16 @@ def measure(folder):
         "evaluate", "coil-22", "hsg-knn", recipes / "plain_hsg.py", recipes / "do_nothing.py"
     )
     means = [row["time_ms"]["mean"] for row in (ours, plain)]
-    yield Figure("hsg-knn per image, COIL-50", means[0], "ms", "plain_hsg.py", means[1], "10x")
-    yield Figure("The judge's floor, p50", nothing["time_ms"]["p50"], "ms", target="0.1 ms")
+    yield Figure("`hsg-knn`, per image", means[0], "ms", "`plain_hsg.py`", means[1], "10x")
+    floor, piped = nothing["time_ms"]["p50"], through_a_pipe() * 1000
+    yield Figure(
+        "A method that does nothing, p50", floor, "ms", "a pipe's round trip", piped, "0.1 ms"
+    )
     (folder / "spinner.py").write_text(SPINNER)
     (spinner,) = site.json("evaluate", "short", folder / "spinner.py")
-    yield Figure("A 5 ms spin, mean", spinner["time_ms"]["mean"], "ms", target="5.0 to 5.3 ms")
+    method = runpy.run_path(folder / "spinner.py")["Method"]()
+    spin, called = spinner["time_ms"]["mean"], seconds(lambda: method.classify(None), 99) * 1000
+    yield Figure("One that spins for 5 ms", spin, "ms", "a direct call", called, "5.0 to 5.3 ms")
 
     with zipfile.ZipFile(coil) as archive:
         archive.extractall(folder / "coil")
@@ -52,9 +61,24 @@ def measure(folder):
     bare = seconds(lambda: subprocess.run(script, check=True, capture_output=True))
     whole = seconds(lambda: site.run("evaluate", "coil-22", "hsg-knn"), repeats=3)
     yield Figure("`evaluate coil-22 hsg-knn`, whole", whole, "s", "a bare script", bare, "4x")
-    yield Figure("`--help`", seconds(lambda: site.run("--help"), repeats=5), "s", target="0.3 s")
-    # With nothing compiled yet, as on a machine that has just been set up.
-    yield from demo(Site(folder / "demo", XDG_CACHE_HOME=str(folder / "cache")))
+    cold, warm = (demo(Site(folder / each, XDG_CACHE_HOME=str(folder / "cache"))) for each in "ab")
+    yield Figure("The demo's first row", cold[0], "s", "with its kernels compiled", warm[0], "10 s")
+    yield Figure("The demo's last row", cold[1], "s", "with its kernels compiled", warm[1], "60 s")
+
+
+def through_a_pipe():
+    """The plain way to ask another process about a 128 x 128 image."""
+    ours, theirs = multiprocessing.Pipe()
+
+    def answer():
+        while theirs.recv() is not None:
+            theirs.send("label")
+
+    multiprocessing.get_context("fork").Process(target=answer).start()
+    image = np.zeros((128, 128, 3), np.uint8)
+    took = seconds(lambda: ours.send(image) or ours.recv(), 999)
+    ours.send(None)
+    return took
 
 
 def demo(site):
@@ -67,8 +91,8 @@ def demo(site):
         wait_for(
             lambda: requests.get(f"{served.url}/api/boards/tiles-a/leaderboard/").json()["results"]
         )
-        yield Figure("Demo: first row", time.perf_counter() - started, "s", target="10 s")
+        first = time.perf_counter() - started
         for board in requests.get(f"{served.url}/api/boards/").json()["results"]:
             while is_filling(board["name"]):
                 time.sleep(0.5)
-        yield Figure("Demo: all boards complete", time.perf_counter() - started, "s", target="60 s")
+        return first, time.perf_counter() - started

@@ -1,4 +1,5 @@
-"""Each protocol at ALOI's size, against ten times its cost at a tenth of that."""
+"""Splitting ALOI's 110,250 samples in 1,000 classes. Each protocol sorts them, so its cost grows a
+little faster than their number."""
 
 from functools import partial
 
@@ -27,4 +28,4 @@ def measure(folder):
     tenth, whole = samples(11_025, 100), samples(110_250, 1000)
     for name in PROTOCOLS:
         small, large = (seconds(partial(make_split, each, name, {}), 3) for each in (tenth, whole))
-        yield Figure(f"{name}, 110,250 images", large, "s", "10 x a tenth", 10 * small, "about 1x")
+        yield Figure(f"`{name}`", large, "s", "ten times a tenth of the samples", 10 * small)

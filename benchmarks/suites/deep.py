@@ -1,4 +1,6 @@
-"""The networks' speed on one core. Speed does not depend on the weights, so they are random."""
+"""Processor time on one core, with random weights, on which speed does not depend. The float32 loop
+that runs the backbone in each epoch is timed for one step and scaled up; ours trains in bfloat16.
+"""
 
 import contextlib
 import io
@@ -72,12 +74,12 @@ def frozen_phase(name, count):
     step(pixels[:1])
     plain = cpu_seconds(step) * method.frozen_epochs * count / method.batch
     ours = cpu_seconds(lambda: method.train(train))
-    what = f"{name}, frozen phase on {count} images"
-    yield Figure(what, ours, "s", "backbone in each epoch", plain, "10x")
+    what = f"`{name}` trains its head on {count} images"
+    yield Figure(what, ours, "s", "the backbone in each epoch", plain, "10x")
 
 
 def queries():
-    from sightbench_baselines.deep.inference import as_onnx, eager_runner, runner
+    from sightbench_baselines.deep.inference import as_onnx, eager_runner, onnx_runner
 
     untrained = {"frozen_epochs": 0, "tuning_epochs": 0}
     for name, params in {
@@ -93,12 +95,11 @@ def queries():
         def milliseconds(run, image=image):
             return 1000 * cpu_seconds(lambda: run(image), 4)
 
-        ours, what = milliseconds(runner(network, size, size)), f"{name}, one image"
-        theirs = milliseconds(eager_runner(network))
+        exported, what = as_onnx(network, size, size), f"`{name}` answers one image"
+        ours, theirs = milliseconds(onnx_runner(exported)), milliseconds(eager_runner(network))
         yield Figure(what, ours, "ms", "eager PyTorch", theirs, "1x, with 2x as the goal")
-        with contextlib.suppress(cv2.error):  # It lacks some of ONNX's operators.
-            theirs = milliseconds(opencv_runner(as_onnx(network, size, size)))
-            yield Figure(what, ours, "ms", "cv2.dnn", theirs)
+        if name != "vgg19":  # It would only repeat vgg16's row.
+            yield Figure(what, ours, "ms", "`cv2.dnn`", milliseconds(opencv_runner(exported)))
 
 
 def opencv_runner(model):

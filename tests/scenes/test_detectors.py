@@ -76,6 +76,14 @@ def test_shape_classifies_at_any_angle_and_leaves_a_strange_shape_unknown():
     assert [label for label, *_ in method.detect(alone("strip", "card"))] == ["card"]
 
 
+def test_shape_knows_a_small_object_from_its_template_beside_a_large_one():
+    method = fitted("shape", [example(alone(name), label=name) for name in PARTS])
+    scene = np.full((520, 780, 3), 230, np.uint8)
+    scene[:, :520] = cv2.resize(alone("card"), (520, 520))
+    scene[:90, 600:690] = cv2.resize(alone("chip"), (90, 90))
+    assert sorted(label for label, *_ in method.detect(scene)) == ["card", "chip"]
+
+
 def test_two_stage_learns_from_templates_and_finds_two_alike():
     method = fitted("two-stage", [example(alone(name), label=name) for name in PARTS])
     found = method.detect(alone("card", "chip", "card", degrees=90))

@@ -23,11 +23,15 @@ def runner(network: nn.Module, width: int, height: int) -> Runner:
     """The fastest route on this device. `network` maps a batch of RGB bytes to one tensor."""
     if device().type == "cuda":
         return eager_runner(network)
+    return onnx_runner(as_onnx(network, width, height))
+
+
+def onnx_runner(exported: bytes) -> Runner:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = QUERY_CORES
     # A spinning thread would compete with the judge between queries.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    model = with_winograd(as_onnx(network, width, height))
+    model = with_winograd(exported)
     session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     return lambda image: session.run(None, {"pixels": image[None]})[0][0]
 

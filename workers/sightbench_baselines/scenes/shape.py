@@ -44,12 +44,14 @@ class Method:
         return [(n[0], r.box, n[1]) for r, n in zip(regions, named, strict=True) if n]
 
     def classify(self, image: Image) -> tuple[str, float] | None:
-        return next(map(self._name, _features(_main(self._regions(image)))), None)
+        return next(map(self._name, _features(_subject(self._regions(image)))), None)
 
     def _models_in(self, example: Example) -> list[tuple[str, Vector]]:
         regions = self._regions(example.image)
         if not example.objects:
-            return [(example.label, each) for each in _features(_main(regions)) if example.label]
+            # Alone in its picture, an object tells nothing of its size among others.
+            alone = [np.array((r.ratio, r.fill, np.nan), np.float32) for r in _subject(regions)]
+            return [(example.label, features) for features in alone if example.label]
         return [
             (each.label, features)
             for region, features in zip(regions, _features(regions), strict=True)
@@ -60,7 +62,7 @@ class Method:
     def _name(self, features: Vector) -> tuple[str, float] | None:
         if not self._labels:
             return None
-        sizes = (self._models[:, 2] / features[2]) ** 2
+        sizes = np.nan_to_num(self._models[:, 2] / features[2], nan=1) ** 2
         distances = (self._models[:, :2] - features[:2]) ** 2 @ self._weights
         distances += _SIZE_WEIGHT * np.maximum(sizes, 1 / sizes)
         nearest = int(distances.argmin())
@@ -83,7 +85,7 @@ def _has_dark_ground(grey: Image) -> bool:
     return bool(np.median(rim) < grey[::4, ::4].mean())
 
 
-def _main(regions: list[Region]) -> list[Region]:
+def _subject(regions: list[Region]) -> list[Region]:
     """In a picture of one object: the largest region, but not a table's edge or a shadow."""
     return sorted(regions, key=lambda region: region.area / 10**region.edges)[-1:]
 

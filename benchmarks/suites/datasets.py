@@ -1,6 +1,6 @@
-"""`dataset import` and `dataset check` as whole commands, on generated JPEGs: WrightBroS's number at
-160 px, then larger photos. The import also stores each file, and both use every core. Gallery pages
-are timed in process."""
+"""`dataset import` and `dataset check` as whole commands, on generated JPEGs: as many as WrightBroS
+has, at 160 px, then larger photos. The import also stores each file, and both use every core.
+Gallery pages are timed in process."""
 
 import hashlib
 import io

@@ -8,7 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sightbench import blobs
+from sightbench.curation.copies.blurring import blur, gaussian
 from sightbench.curation.copies.finding import find_copies
+from sightbench.curation.copies.loading import load_grey
 from sightbench.datasets.importing import import_dataset
 from sightbench.datasets.pixels import decode, pixel_hash
 from sightbench.demo.tile_photos import write_tile_photos
@@ -129,3 +131,21 @@ def test_no_group_mixes_classes_of_set_cards(shared):
     assert all(len({classes[at] for at in group}) == 1 for group in groups)
     print(found := recall(groups, planted))
     assert found.total() >= 100
+
+
+@given(st.integers(14, 50), st.integers(14, 50), st.sampled_from([1.2, 3.4]))
+def test_the_compiled_blur_is_opencvs(width, height, sigma):
+    picture = np.random.default_rng(0).uniform(0, 255, (height, width)).astype(np.float32)
+    kernel, blurred = gaussian(sigma), np.empty_like(picture)
+    blur(picture, kernel, blurred)
+    expected = cv2.GaussianBlur(picture, (2 * len(kernel) - 1,) * 2, sigma)
+    assert np.allclose(blurred, expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("side", [641, 644, 647])
+def test_a_jpeg_that_decodes_smaller_is_not_shifted(side):
+    ramp = np.tile(np.linspace(0, 20 * np.pi, side), (side, 1))
+    picture = (128 + 100 * np.cos(ramp)).astype(np.uint8)
+    sample = stored(cv2.imencode(".jpg", picture)[1].tobytes())
+    expected = cv2.resize(picture, (40, 40), interpolation=cv2.INTER_AREA)
+    assert np.abs(load_grey(sample, 40).astype(int) - expected).max() < 20

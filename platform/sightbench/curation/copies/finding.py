@@ -6,6 +6,7 @@ Comparing is the dear step. It takes the likeliest pairs first, and stops once s
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import islice
 
@@ -63,11 +64,22 @@ def find_copies(samples: Sequence[Sample], progress: Progress = silent) -> list[
                     groups.merge(pair.first, pair.second)
         return outcomes[_ALIKE] > 0
 
-    cv2.setNumThreads(1)  # Its own threads would not survive a fork, and all cores are busy anyway.
-    with threadpool_limits(1), ThreadPoolExecutor(len(USABLE)) as pool:
+    with _libraries_on_one_thread(), ThreadPoolExecutor(len(USABLE)) as pool:
         sketches = sketch_all(samples, progress)
         progress("pairing images", 0, 0)
         follow(alike_as_a_whole(sketches, clips), min(4 * count, 1000))
         if follow(alike_in_parts(sketches, clips), min(12 * count, 2000)):
             follow(alike_in_light(sketches, clips), min(count, 1000))
     return sorted(sorted(group) for group in groups.subsets() if len(group) > 1)
+
+
+@contextmanager
+def _libraries_on_one_thread() -> Iterator[None]:
+    """Their own threads would not survive a fork, and every core is busy anyway."""
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        with threadpool_limits(1):
+            yield
+    finally:
+        cv2.setNumThreads(before)

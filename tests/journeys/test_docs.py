@@ -65,7 +65,7 @@ def test_the_commands_of_a_page_work(page, demo_home, tmp_path):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_other_commands_of_a_page_exist_with_their_options(page):
     lines = commands(page, "console").replace("\\\n", " ")
-    for line in re.findall(r"(?m)^\$ (?:.*[ /])?sightbench (.*)", lines):
+    for line in re.findall(r"(?m)^\$ (?:.* |\S*/)?sightbench (.*)", lines):
         command, words = PackageGroup("sightbench.cli.commands"), shlex.split(line, comments=True)
         while isinstance(command, click.Group):
             _, command, words = command.resolve_command(click.Context(command), words)

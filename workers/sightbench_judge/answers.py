@@ -1,10 +1,11 @@
 """The shape of each task's answer. Whatever a method sends is checked against these."""
 
 import reprlib
+import struct
+from itertools import chain
 from typing import Annotated, Any
 
 import msgspec
-import numpy as np
 
 from sightbench_judge.verdicts import Failure, Verdict
 
@@ -43,5 +44,6 @@ def checked_answer(task: str, answer: object) -> Any:
             Verdict.BAD_ANSWER,
             f"{task}() answered {reprlib.repr(answer)}, but must answer {description} ({error}).",
         ) from None
-    # As tuples, the points of a large board would fill the worker's memory.
-    return np.array(checked, "<f4").tobytes() if task == "keypoints" and checked else checked
+    if task == "keypoints" and checked:  # As tuples, a large board's would fill the memory.
+        return struct.pack(f"<{2 * len(checked)}f", *chain.from_iterable(checked))
+    return checked

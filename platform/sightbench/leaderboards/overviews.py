@@ -1,10 +1,8 @@
-"""What a board's leading entries show together: slices, other boards, doubtful labels."""
+"""What a board's leading entries show together: other boards, doubtful labels, podiums."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypedDict
 
-from django.core.cache import cache
 from django.db.models import OuterRef, Subquery
 
 from sightbench.accounts.roles import Viewer
@@ -13,30 +11,15 @@ from sightbench.errors import Refusal
 from sightbench.leaderboards.analysis import Examined, Picture, pictures
 from sightbench.leaderboards.ranking import EVERYTHING, Ranking, Selection, within
 from sightbench.runs.models import Run
-from sightbench.runs.results import is_final
 from sightbench.scoring.confusion import suspects
-from sightbench.scoring.slices import slices_by
 
 LEADING = 20
-_A_WEEK_S = 7 * 86_400
 
 
 class Named(TypedDict):
     run: int
     label: str
     team: str | None
-
-
-class Sliced(Named):
-    accuracy: list[float]  # For each of the values.
-
-
-class SliceTable(TypedDict):
-    attribute: str | None
-    attributes: list[str]
-    values: list[str]
-    tested: list[int]
-    results: list[Sliced]
 
 
 class Scores(Named):
@@ -75,38 +58,8 @@ def unfinished_runs(edition: Edition, viewer: Viewer) -> list[Run]:
     return list(runs.select_related("version__method").defer("log").order_by("-state", "pk")[:8])
 
 
-def _named(run: Run) -> Named:
+def named(run: Run) -> Named:
     return Named(run=run.pk, label=run.label, team=run.team.name if run.team else None)
-
-
-def slice_table(edition: Edition, attribute: str = "") -> SliceTable:
-    """Marking 20 runs again takes seconds on a large board, so each run's line is kept."""
-    runs = leading_runs(edition)
-    question = f"{edition.pk} {edition.folds} {is_final(edition.board)} {attribute}"
-    key = f"slices:{hashlib.sha256(question.encode()).hexdigest()}"
-    table = SliceTable(attribute=None, attributes=[], values=[], tested=[], results=[])
-    table, lines = cache.get(key, (table, {}))
-    for run in runs:
-        if (run.pk, run.created_at) in lines:
-            continue
-        examined = Examined.of(run)
-        attributes = table["attributes"] or examined.attributes
-        if not (by := attribute or usual_attribute(edition.board, attributes)):
-            return table
-        slices = slices_by(examined.marks, by) if lines else examined.slices(by)
-        table["attribute"], table["attributes"] = by, attributes
-        table["values"], table["tested"] = [s.value for s in slices], [s.tested for s in slices]
-        lines[run.pk, run.created_at] = [each.accuracy for each in slices]
-    lines = {(run.pk, run.created_at): lines[run.pk, run.created_at] for run in runs}
-    cache.set(key, (table, lines), _A_WEEK_S)
-    results = [
-        Sliced(**_named(run), accuracy=line) for run, line in zip(runs, lines.values(), strict=True)
-    ]
-    return table | {"results": results}
-
-
-def usual_attribute(board: Board, attributes: Sequence[str]) -> str:
-    return min(attributes, key=lambda name: name != board.settings.get("by"), default="")
 
 
 def newest_editions(boards: Iterable[Board]) -> list[Edition]:
@@ -131,7 +84,7 @@ def side_by_side(edition: Edition, viewer: Viewer) -> SideBySide:
     return SideBySide(
         boards=[each.board.name for each in editions],
         results=[
-            {**_named(run), "scores": [each.get((run.version_id, run.label)) for each in columns]}
+            {**named(run), "scores": [each.get((run.version_id, run.label)) for each in columns]}
             for run in runs
         ],
     )

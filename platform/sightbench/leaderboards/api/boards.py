@@ -6,7 +6,7 @@ from rest_framework.response import Response
 
 from sightbench.accounts.roles import is_maintainer
 from sightbench.boards.secrecy import shows_details
-from sightbench.leaderboards import overviews, parameters
+from sightbench.leaderboards import overviews, parameters, slicing
 from sightbench.leaderboards.api.shapes import (
     RankedRow,
     page_response,
@@ -49,13 +49,13 @@ def frontier(request: Request, name: str) -> Response:
     return paged(request, found.frontier, machine=found.machine, machines=found.machines)
 
 
-@reading(parameters.SlicingBoard, shape(overviews.SliceTable))
+@reading(parameters.SlicingBoard, shape(slicing.SliceTable))
 def slices(request: Request, name: str) -> Response:
     """The leading entries' accuracy for each value of an attribute."""
     given = parameters.SlicingBoard.read(request.query_params)
     edition = find_edition(request.user, name, given.get("edition"))
     require_details(edition, request.user)
-    return Response(overviews.slice_table(edition, given["by"]))
+    return Response(slicing.slice_table(edition, given["by"]))
 
 
 @reading(parameters.OfEdition, shape(overviews.SideBySide))

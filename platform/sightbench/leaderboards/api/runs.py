@@ -8,7 +8,7 @@ from sightbench.leaderboards import analysis, parameters
 from sightbench.leaderboards.api.shapes import page_shape, paged, reading, shape
 from sightbench.leaderboards.comparing import Comparison, compare
 from sightbench.leaderboards.lookup import chosen_images, examined_run, scored_run
-from sightbench.leaderboards.overviews import usual_attribute
+from sightbench.leaderboards.slicing import usual_attribute
 
 
 @reading(parameters.PagingSlices, page_shape(analysis.SliceRow, by=str, attributes=list[str]))

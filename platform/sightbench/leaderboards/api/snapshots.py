@@ -48,7 +48,7 @@ def of_board(request: Request, name: str) -> Response:
     given = parameters.SelectingTop.read(request.data if is_new else request.query_params)
     edition = find_edition(request.user, name, given.get("edition"))
     if not is_new:
-        return paged(request, [_listed(each) for each in edition.snapshots.all()])
+        return paged(request, [_listed(each) for each in Snapshot.objects.filter(edition=edition)])
     made = freeze_for(signed_in(request), edition, parameters.selection_in(given))
     return Response(_listed(made), status=201)
 

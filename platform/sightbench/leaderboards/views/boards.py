@@ -9,7 +9,7 @@ from django.shortcuts import render
 from sightbench.accounts.roles import maintainers_only
 from sightbench.boards.models import Edition
 from sightbench.boards.secrecy import shows_details
-from sightbench.leaderboards import overviews, parameters
+from sightbench.leaderboards import overviews, parameters, slicing
 from sightbench.leaderboards.lookup import find_edition, require_details
 from sightbench.leaderboards.reported import reported_for
 from sightbench.leaderboards.rows import page_of_rows
@@ -74,7 +74,7 @@ def slices(request: HttpRequest, name: str) -> HttpResponse:
     given = parameters.SlicingBoard.read(request.GET)
     edition = find_edition(request.user, name, given.get("edition"))
     require_details(edition, request.user)
-    table = overviews.slice_table(edition, given["by"])
+    table = slicing.slice_table(edition, given["by"])
     columns = list(zip(table["values"], table["tested"], strict=True))
     page = Paginator(columns, _SLICES_A_PAGE).get_page(request.GET.get("page"))
     shown = slice(page.start_index() - 1, page.end_index())

@@ -8,6 +8,7 @@ from sightbench.accounts.roles import signed_in
 from sightbench.leaderboards import parameters, snapshots
 from sightbench.leaderboards.exports import FORMATS
 from sightbench.leaderboards.lookup import find_edition
+from sightbench.leaderboards.models import Snapshot
 from sightbench.leaderboards.table import table_of
 from sightbench.leaderboards.views.boards import render_tab
 
@@ -15,7 +16,7 @@ from sightbench.leaderboards.views.boards import render_tab
 def cite(request: HttpRequest, name: str) -> HttpResponse:
     given = parameters.SelectingTop.read(request.GET)
     edition = find_edition(request.user, name, given.get("edition"))
-    page = Paginator(edition.snapshots.all(), 20).get_page(request.GET.get("page"))
+    page = Paginator(Snapshot.objects.filter(edition=edition), 20).get_page(request.GET.get("page"))
     context = {"selection": parameters.selection_in(given), "page": page, "formats": FORMATS}
     return render_tab(request, edition, "cite", context)
 

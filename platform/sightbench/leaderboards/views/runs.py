@@ -14,7 +14,7 @@ from sightbench.leaderboards.exports import FORMATS
 from sightbench.leaderboards.exports.columns import HEADINGS
 from sightbench.leaderboards.lookup import chosen_images, examined_run, scored_run
 from sightbench.leaderboards.matrix import confusion_matrix
-from sightbench.leaderboards.overviews import usual_attribute
+from sightbench.leaderboards.slicing import usual_attribute
 
 _PREVIEW = 8
 

@@ -4,32 +4,24 @@ that runs the backbone in each epoch is timed for one step and scaled up; ours t
 
 import contextlib
 import io
-import sys
 import time
-from importlib.util import find_spec
 from types import SimpleNamespace
 
 import cv2
 import numpy as np
+import torch
 
 from benchmarks.figures import Figure
+from sightbench_baselines.deep.inference import as_onnx, eager_runner, onnx_runner
 from sightbench_baselines.registry import make
 from sightbench_judge.cores import USABLE, pinned
 
 CLASSES = 32
 
 
-def has_extra():
-    if not (found := find_spec("timm")):
-        print('Not measured: this suite needs the extra "deep" (docs/deep.md).', file=sys.stderr)
-    return found
-
-
 def measure(folder):
-    if has_extra():
-        with pinned(USABLE[-1:]), contextlib.redirect_stdout(io.StringIO()):
-            figures = [*frozen_phase("mobilenetv2", 64), *frozen_phase("vgg16", 32), *queries()]
-        yield from figures
+    with pinned(USABLE[-1:]), contextlib.redirect_stdout(io.StringIO()):
+        return [*frozen_phase("mobilenetv2", 64), *frozen_phase("vgg16", 32), *queries()]
 
 
 def cpu_seconds(action, repeats=1):
@@ -52,8 +44,6 @@ def examples(count):
 
 def frozen_phase(name, count):
     """Against the usual loop, which runs the backbone in every step. That is timed for one."""
-    import torch
-
     method, train = make(name, weights="none", tuning_epochs=0), examples(count)
     method.weights = "as if pretrained"
     torch.set_num_threads(1)
@@ -79,8 +69,6 @@ def frozen_phase(name, count):
 
 
 def queries():
-    from sightbench_baselines.deep.inference import as_onnx, eager_runner, onnx_runner
-
     untrained = {"frozen_epochs": 0, "tuning_epochs": 0}
     for name, params in {
         **dict.fromkeys(("mobilenetv2", "vgg16", "vgg19", "resnet152"), untrained),

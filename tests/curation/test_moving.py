@@ -132,3 +132,18 @@ def test_a_move_that_failed_half_way_goes_on_where_it_stopped(crops):
 def test_a_board_is_not_moved_to_where_it_is(crops):
     with pytest.raises(Refusal, match="already on"):
         move_board(crops, crops.dataset.latest)
+
+
+def test_the_ranks_of_a_move_come_in_pages(client, scenes, work, monkeypatch):
+    board = create_board("b", scenes, "roles")
+    for name, label in (("hog-svm", "cat"), ("hsg-knn", "cat"), ("hsg-svm", "bird")):
+        answering(board, name, label)
+    drafts.add_edit(scenes, Relabel("cat"), ["4.png"])
+    move_board(board, drafts.publish(scenes))
+    work()
+    monkeypatch.setattr("sightbench.curation.rank_moves.PER_PAGE", 2)
+    pages = [client.get("/api/boards/b/editions/2/move/", {"page": n}).json() for n in (1, 2)]
+    assert [[row["rank"] for row in page["ranks"]] for page in pages] == [[1, 1], [3]]
+    assert [row["rank"] for row in leaderboard(board.edition)] == [1, 1, 3]
+    assert pages[0]["count"] == 3
+    assert [each["version"] for each in client.get("/api/boards/").json()["results"]] == [2]

@@ -3,8 +3,8 @@ from typing import Any
 import click
 
 from sightbench.cli.board_options import fold_lines, report_board, rule_options
-from sightbench.cli.curating import busy
 from sightbench.cli.options import json_option, key_values, open_site, report
+from sightbench.cli.terminal import busy
 
 
 @click.command()

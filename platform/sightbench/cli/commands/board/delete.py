@@ -1,7 +1,7 @@
 import click
 
-from sightbench.cli.curating import confirmation, yes_option
 from sightbench.cli.options import json_option, open_site, report
+from sightbench.cli.terminal import confirmation, yes_option
 
 
 @click.command()

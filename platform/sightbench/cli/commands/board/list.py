@@ -1,7 +1,7 @@
 import click
 
-from sightbench.cli.curating import as_table
 from sightbench.cli.options import json_option, open_site, report
+from sightbench.cli.terminal import as_table
 
 
 @click.command()

@@ -3,8 +3,9 @@ from typing import Any
 import click
 
 from sightbench.cli.board_options import fold_lines
-from sightbench.cli.curating import busy, version_option
+from sightbench.cli.curating import version_option
 from sightbench.cli.options import json_option, open_site, progress_bar, report
+from sightbench.cli.terminal import busy
 from sightbench.errors import Refusal
 
 

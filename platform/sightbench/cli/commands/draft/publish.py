@@ -1,8 +1,8 @@
 import click
 
 from sightbench.cli.commands.dataset.show import report_version
-from sightbench.cli.curating import busy
 from sightbench.cli.options import json_option, open_site
+from sightbench.cli.terminal import busy
 
 
 @click.command()

@@ -1,5 +1,8 @@
+from sightbench.demo.tile_photos import PATTERN
+from sightbench.progress import silent
 from sightbench.sweeps.grids import axes_of, points_of
 from sightbench.sweeps.papers import STUDIES
+from sightbench.sweeps.reproducing import dataset_at, edition_for
 
 
 def test_each_published_figure_stands_at_a_point_of_its_table():
@@ -14,3 +17,10 @@ def test_each_published_figure_stands_at_a_point_of_its_table():
     assert knn == [0.8176, 0.8704, 0.9248, 0.9568, 0.9892]
     assert (len(regime_a), regime_a[:2]) == (39, [0.2916, 0.3373])
     assert (len(regime_b), regime_b[:2]) == (11, [0.8697, 0.9598])
+
+
+def test_the_same_source_leads_back_to_the_same_board(db, tile_photos):
+    first, again = (
+        edition_for(dataset_at(str(tile_photos), PATTERN, silent), "regime-b", {}) for _ in range(2)
+    )
+    assert first == again

@@ -18,7 +18,7 @@ from sightbench.progress import Progress
 
 
 def dataset_at(source: str, pattern: str, progress: Progress) -> Dataset:
-    """The dataset of that name, or else the images at that path or address, imported once."""
+    """The dataset of that name, or else the images at that path or address, imported."""
     named = Dataset.objects.filter(name=source).first()
     if named and not Path(source).exists():
         return named
@@ -31,8 +31,11 @@ def dataset_at(source: str, pattern: str, progress: Progress) -> Dataset:
 
 
 def edition_for(dataset: Dataset, protocol: str, settings: Mapping[str, object]) -> Edition:
-    """An unlisted board on the dataset's latest version, made when first needed."""
-    identity = msgspec.json.encode([dataset.latest.pk, protocol, settings], order="sorted")
+    """An unlisted board on the dataset's latest samples, made when first needed.
+
+    Importing the same images again gives the same board, on which `--resume` finds its runs.
+    """
+    identity = msgspec.json.encode([dataset.latest.manifest, protocol, settings], order="sorted")
     name = f"{dataset.name[:50]}-{protocol}-{hashlib.sha256(identity).hexdigest()[:10]}"
     board = Board.objects.filter(name=name).first() or create_board(
         name, dataset, protocol, settings=settings, listed=False, closes_at=timezone.now()

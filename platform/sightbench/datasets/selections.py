@@ -1,5 +1,6 @@
 """Lists of samples that cost little until all of them are needed."""
 
+import mmap
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import overload
@@ -25,7 +26,9 @@ class StoredSamples:
 
     @cached_property
     def _encoded(self) -> list[msgspec.Raw]:
-        return msgspec.json.decode(blobs.read(self._digest), type=list[msgspec.Raw])
+        with blobs.local_path(self._digest).open("rb") as file:  # Mapped, processes share it.
+            content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        return msgspec.json.decode(content, type=list[msgspec.Raw])
 
 
 class Selection(Sequence[Sample]):

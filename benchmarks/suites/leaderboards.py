@@ -25,11 +25,11 @@ VIEWS = {
 def measure(folder):
     from tests.support.services import Postgres
 
-    yield from scoring()
     yield from boards("SQLite", {"DATABASE_URL": ""})
-    yield from exporting()
+    yield from exporting()  # While this process is small: a child's peak starts at its parent's.
     with Postgres() as server:
         yield from boards("PostgreSQL", {"DATABASE_URL": server.new_database()})
+    yield from scoring()
 
 
 def scoring():

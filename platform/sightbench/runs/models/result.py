@@ -61,7 +61,9 @@ class Entry(models.Model):
         indexes = [
             models.Index(fields=["edition", "listing", "-score", "result"]),
             models.Index(fields=["edition", "listing", "high", "low", "score"]),
-            models.Index(fields=["edition", "listing", "machine_class", "mean_ms", "score"]),
+            models.Index(
+                fields=["edition", "listing", "machine_class", "mean_ms", "score", "result"]
+            ),
             models.Index(fields=["entrant", "edition", "listing"]),
         ]
 

@@ -39,6 +39,7 @@ def test_no_page_has_console_errors_sideways_scrolling_or_serious_axe_findings(
     page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
     page.set_viewport_size({"width": 390, "height": 800})
     for path, who, session in pages(area, world, client):
+        page.goto("about:blank")  # Or the last page could poll without its cookie.
         page.context.clear_cookies()
         if session:
             cookie = {"name": "sessionid", "value": session.value, "url": live_server.url}

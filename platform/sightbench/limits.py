@@ -14,6 +14,7 @@ METHOD_FILES = 5_000
 PREDICTIONS_BYTES = 64 * 2**20
 PREDICTIONS_LINES = 1_000_000
 WEIGHTS_BYTES = 8 * 2**30
+ALL_WEIGHTS_BYTES = 30 * 2**30  # That a machine keeps of those it has not used for a day.
 REQUIREMENTS_BYTES = 12 * 2**30  # Of one method, installed. PyTorch with CUDA takes about half.
 ENVIRONMENTS_BYTES = 30 * 2**30  # Of all the requirements that a machine keeps installed.
 SHELF_BYTES = 16 * 2**30  # Of a fold's crops that wait on disk. Past it, photos are decoded again.

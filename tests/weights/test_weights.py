@@ -1,6 +1,8 @@
 import hashlib
 import json
+import os
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -9,6 +11,7 @@ from huggingface_hub import constants
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sightbench import limits
 from sightbench.errors import Refusal
 from sightbench.methods import presets
 from sightbench.methods.built_in_programs import built_in_program
@@ -103,6 +106,21 @@ def test_fetched_weights_serve_while_the_hub_is_down(hub, monkeypatch):
     assert with_weights(BARE, ["a/b"]).pins == SAFE_PINS
     with pytest.raises(Failure, match="c/d could not be fetched: the hub was not reached"):
         with_weights(BARE, ["c/d"])
+
+
+def test_a_full_cache_drops_the_weights_that_no_run_has_used_for_a_day(hub, tmp_path, monkeypatch):
+    def cached(model, days_ago):
+        folder = tmp_path / f"cache/sightbench/hub/models--lab--{model}/snapshots/{model * 40}"
+        folder.mkdir(parents=True)
+        (folder / "model.onnx").write_bytes(b"0" * 100)
+        os.utime(folder, [time.time() - days_ago * 86_400] * 2)
+        return folder
+
+    folders = cached("d", 0.5), cached("e", 2), cached("f", 3)
+    for room, kept in ((1000, 3), (250, 2), (0, 1)):
+        monkeypatch.setattr(limits, "ALL_WEIGHTS_BYTES", room)
+        assert with_weights(BARE, ["a/b"]).pins == SAFE_PINS
+        assert [folder for folder in folders if folder.exists()] == list(folders[:kept])
 
 
 def test_a_model_that_the_hub_lacks_is_named(hub):

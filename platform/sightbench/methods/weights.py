@@ -1,7 +1,9 @@
 """Fetches pretrained weights before a run, and shows them to the method read-only."""
 
 import hashlib
+import os
 import re
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -12,14 +14,15 @@ import platformdirs
 from django.conf import settings
 from django.template.defaultfilters import filesizeformat
 
+from sightbench import limits
 from sightbench.errors import Refusal
-from sightbench.limits import WEIGHTS_BYTES
 from sightbench_judge.program import Program
 from sightbench_judge.verdicts import Failure, Verdict
 
 # Formats that hold only data. PyTorch's own .pt and .bin are pickles, which can hold code.
 _FORMATS = (".safetensors", ".onnx")
 _COMPANIONS = (".json", ".onnx_data", ".onnx.data")
+_IN_USE_S = 86_400
 _PART = r"\w[\w.-]{0,95}"
 _NAME = re.compile(rf"({_PART}/{_PART})(?:/((?:{_PART}/){{,8}}{_PART}))?(?:@({_PART}))?", re.ASCII)
 
@@ -99,10 +102,10 @@ def _downloaded(wanted: WeightsName) -> Path:
         unreachable = error
     else:
         patterns = [path for path in sizes if wanted.wants(path)]
-        if (size := sum(sizes[path] for path in patterns)) > WEIGHTS_BYTES:
+        if (size := sum(sizes[path] for path in patterns)) > limits.WEIGHTS_BYTES:
             raise Refusal(
                 f"The weights of {wanted.model} take {filesizeformat(size)}, over the limit of "
-                f"{filesizeformat(WEIGHTS_BYTES)}. Name one file: {wanted.model}/FILE."
+                f"{filesizeformat(limits.WEIGHTS_BYTES)}. Name one file: {wanted.model}/FILE."
             )
     try:
         folder = api.snapshot_download(
@@ -114,7 +117,26 @@ def _downloaded(wanted: WeightsName) -> Path:
         )
     except Exception as error:
         raise _not_fetched(wanted.model, unreachable or error) from error
+    os.utime(str(folder))
+    _make_room(cache)
     return Path(str(folder))
+
+
+def _make_room(cache: Path) -> None:
+    """Keeps the most recently used, and all that a run may still be reading."""
+    from huggingface_hub import scan_cache_dir
+
+    total, excess = 0, []
+    with suppress(FileNotFoundError):  # Another worker is making room.
+        held = scan_cache_dir(cache)
+        revisions = (revision for model in held.repos for revision in model.revisions)
+        used_at = {each: each.snapshot_path.stat().st_mtime for each in revisions}
+        for each in sorted(used_at, key=used_at.__getitem__, reverse=True):
+            total += each.size_on_disk
+            if total > limits.ALL_WEIGHTS_BYTES and time.time() - used_at[each] > _IN_USE_S:
+                excess.append(each.commit_hash)
+    if excess:
+        held.delete_revisions(*excess).execute()
 
 
 def _not_fetched(model: str, error: Exception) -> Exception:

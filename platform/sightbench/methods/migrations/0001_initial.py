@@ -7,102 +7,50 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
+
     initial = True
 
     dependencies = [
-        ("accounts", "0001_initial"),
+        ('accounts', '0001_initial'),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name="Method",
+            name='Method',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=80)),
-                (
-                    "origin",
-                    models.CharField(
-                        choices=[
-                            ("built-in", "Built In"),
-                            ("local", "Local"),
-                            ("upload", "Upload"),
-                        ],
-                        max_length=8,
-                    ),
-                ),
-                ("description", models.TextField(blank=True)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "team",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="methods",
-                        to="accounts.team",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=80)),
+                ('origin', models.CharField(choices=[('built-in', 'Built In'), ('local', 'Local'), ('upload', 'Upload')], max_length=8)),
+                ('description', models.TextField(blank=True)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('team', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='methods', to='accounts.team')),
             ],
         ),
         migrations.CreateModel(
-            name="MethodVersion",
+            name='MethodVersion',
             fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("number", models.PositiveIntegerField()),
-                ("code_hash", models.CharField(max_length=64)),
-                ("archive", sightbench.fields.BlobField(blank=True, max_length=64)),
-                ("predictions", sightbench.fields.BlobField(blank=True, max_length=64)),
-                ("manifest_values", models.JSONField(blank=True, default=dict)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "author",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "method",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="versions",
-                        to="methods.method",
-                    ),
-                ),
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('number', models.PositiveIntegerField()),
+                ('code_hash', models.CharField(max_length=64)),
+                ('archive', sightbench.fields.BlobField(blank=True, max_length=64)),
+                ('predictions', sightbench.fields.BlobField(blank=True, max_length=64)),
+                ('manifest_values', models.JSONField(blank=True, default=dict)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('author', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, to=settings.AUTH_USER_MODEL)),
+                ('method', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='versions', to='methods.method')),
             ],
         ),
         migrations.AddConstraint(
-            model_name="method",
-            constraint=models.UniqueConstraint(
-                models.F("name"), models.F("team"), name="one_method_per_team_and_name"
-            ),
+            model_name='method',
+            constraint=models.UniqueConstraint(models.F('name'), models.F('team'), name='one_method_per_team_and_name'),
         ),
         migrations.AddConstraint(
-            model_name="method",
-            constraint=models.UniqueConstraint(
-                models.F("name"),
-                models.F("origin"),
-                condition=models.Q(("team", None)),
-                name="one_site_method_per_name",
-            ),
+            model_name='method',
+            constraint=models.UniqueConstraint(models.F('name'), models.F('origin'), condition=models.Q(('team', None)), name='one_site_method_per_name'),
         ),
         migrations.AddConstraint(
-            model_name="methodversion",
-            constraint=models.UniqueConstraint(
-                models.F("method"), models.F("number"), name="one_method_version_per_number"
-            ),
+            model_name='methodversion',
+            constraint=models.UniqueConstraint(models.F('method'), models.F('number'), name='one_method_version_per_number'),
         ),
     ]

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import struct
 import subprocess
 import sys
@@ -175,6 +176,16 @@ def test_the_self_test_waits_for_a_machine_that_is_slow_to_start_it(monkeypatch)
 
     monkeypatch.setattr(process, "Program", delayed)
     assert process.sandbox_problem.__wrapped__() is None
+
+
+def test_the_warden_ends_quietly_when_its_folder_is_gone(monkeypatch, tmp_path, capfd):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    running = process.Process(Program(("sh", "-c", "echo up; sleep 60")), Limits(), USABLE, ())
+    wait_for(running.log)
+    shutil.rmtree(*tmp_path.iterdir())
+    running.stop()
+    running.close()
+    assert capfd.readouterr().err == ""
 
 
 def test_no_process_outlives_a_judge_that_is_killed():

@@ -80,8 +80,9 @@ class Warden:
         self.peak_bytes = max(self.peak_bytes, usage.resident_bytes(tree))
         if self.peak_bytes > orders.memory_bytes:
             return "memory"
-        if Path(orders.log).stat().st_size > orders.output_bytes:
-            return "output"
+        with suppress(FileNotFoundError):  # A worker that is stopped takes its folders with it.
+            if Path(orders.log).stat().st_size > orders.output_bytes:
+                return "output"
         if usage.fills_more_than(orders.disk_bytes, orders.scratch, tree):
             return "disk"
         return None
@@ -130,6 +131,11 @@ def remove_yard(yard: str) -> None:
         os.spawnlp(os.P_WAIT, "rm", "rm", "-rf", yard)
 
 
+def _tell_judge(text: str) -> None:
+    with suppress(BrokenPipeError):  # It may have been killed.
+        os.write(1, text.encode())
+
+
 def main() -> None:
     orders = Orders(*json.loads(sys.argv[1]))
     if orders.confined:
@@ -138,13 +144,12 @@ def main() -> None:
     try:
         if orders.other_cores:
             os.sched_setaffinity(0, orders.other_cores)
-        os.write(1, f"{warden.method}\n".encode())
+        _tell_judge(f"{warden.method}\n")
         warden.watch()
     finally:
         ending = warden.end()
         remove_yard(orders.yard)
-    with suppress(BrokenPipeError):
-        os.write(1, json.dumps(ending).encode())
+    _tell_judge(json.dumps(ending))
     os._exit(0)
 
 

@@ -30,7 +30,10 @@ def _providers() -> dict[str, dict[str, Any]]:
     providers = {}
     for provider, prefix in (("github", "GITHUB"), ("orcid", "ORCID"), ("openid_connect", "OIDC")):
         if client_id := text(f"{prefix}_CLIENT_ID"):
-            app = {"client_id": client_id, "secret": required(f"{prefix}_CLIENT_SECRET")}
+            app: dict[str, Any] = {
+                "client_id": client_id,
+                "secret": required(f"{prefix}_CLIENT_SECRET"),
+            }
             if prefix == "OIDC":
                 app |= {
                     "provider_id": "sso",

@@ -113,7 +113,7 @@ def test_a_full_cache_drops_the_weights_that_no_run_has_used_for_a_day(hub, tmp_
         folder = tmp_path / f"cache/sightbench/hub/models--lab--{model}/snapshots/{model * 40}"
         folder.mkdir(parents=True)
         (folder / "model.onnx").write_bytes(b"0" * 100)
-        os.utime(folder, [time.time() - days_ago * 86_400] * 2)
+        os.utime(folder, (time.time() - days_ago * 86_400,) * 2)
         return folder
 
     folders = cached("d", 0.5), cached("e", 2), cached("f", 3)

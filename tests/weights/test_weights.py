@@ -196,7 +196,7 @@ def test_bad_names_are_refused(name):
 def test_a_baseline_built_from_a_network_gets_its_weights_or_names_the_extra(
     db, supplied, monkeypatch
 ):
-    version, params = presets.built_in_version("hog-svm"), {"classifier": "dinov2"}
+    version, params = presets.built_in_version("tactode"), {"classifier": "dinov2"}
     monkeypatch.setattr(presets, "find_spec", lambda module: None)
     with pytest.raises(Refusal, match='dinov2 needs the extra "deep"'):
         built_in_program(version, params)

@@ -4,7 +4,7 @@ from typing import Any, TypeVar, cast
 import numba
 
 F = TypeVar("F", bound=Callable[..., Any])
-_OPTIONS = {"cache": True, "fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def compiled(signature: str) -> Callable[[F], F]:
@@ -12,4 +12,4 @@ def compiled(signature: str) -> Callable[[F], F]:
 
     A machine's first run waits for it. Loops compile several times faster than array expressions.
     """
-    return cast(Callable[[F], F], numba.njit(signature, **_OPTIONS))
+    return cast(Callable[[F], F], numba.njit(signature, cache=True, **_OPTIONS))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy import special  # Loads in a fraction of the time of scipy.stats.
 
 from sightbench.scoring.intervals import Interval
 from sightbench.scoring.marks import Floats
@@ -33,8 +33,7 @@ def difference(first: Scored, second: Scored) -> Difference:
     ]
     reach = max(critical_t(len(each)) * error for each, error in zip(levels, errors, strict=True))
     p_within, *p_across = (
-        float(2 * stats.t.sf(abs(value) / error, max(1, len(each) - 1)))
-        for each, error in zip(levels, errors, strict=True)
+        _t_test(value / error, len(each)) for each, error in zip(levels, errors, strict=True)
     )
     gains = first.marks.right - second.marks.right
     only_first, only_second = int((gains > 0).sum()), int((gains < 0).sum())
@@ -60,8 +59,8 @@ def difference(first: Scored, second: Scored) -> Difference:
 
 def mcnemar(only_first: int, only_second: int) -> float:
     """The exact test."""
-    total = only_first + only_second
-    return float(stats.binomtest(only_first, total).pvalue) if total else 1.0
+    fewer, total = min(only_first, only_second), only_first + only_second
+    return min(1.0, 2 * float(special.bdtr(fewer, total, 0.5)))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -78,4 +77,11 @@ def _fold_accuracies(scored: Scored) -> Floats:
 
 def _over_folds(gains: Floats) -> float | None:
     """None with one fold, or with the same gain in each, where t is not defined."""
-    return float(stats.ttest_1samp(gains, 0).pvalue) if np.ptp(gains) > 1e-12 else None
+    if np.ptp(gains) <= 1e-12:
+        return None
+    return _t_test(gains.mean() / gains.std(ddof=1) * math.sqrt(len(gains)), len(gains))
+
+
+def _t_test(t: float, groups: int) -> float:
+    """The two-sided p."""
+    return 2 * float(special.stdtr(max(1, groups - 1), -abs(t)))

@@ -5,7 +5,6 @@ Gallery pages are timed in process."""
 import hashlib
 import io
 import os
-import shutil
 import subprocess
 import time
 from functools import partial
@@ -76,7 +75,6 @@ def timed(folder, name, count, side=160):
         "dataset", "import", images, "--name", name, "--pattern", PATTERN, "--public"
     )
     checking, _ = command("dataset", "check", name)
-    shutil.rmtree(images)
     return Timed(bare, took, peak, checking)
 
 

@@ -2,6 +2,7 @@ import io
 import sys
 import zipfile
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
@@ -103,3 +104,13 @@ def test_a_jpeg_has_the_pixels_that_pillow_gives(size, options, mode):
     assert decode(jpeg, grey=True).shape == expected.shape[:2]
     with pytest.raises(Refusal, match="broken"):
         decode(jpeg[:-9])
+
+
+@pytest.mark.parametrize("sampling", [b"\x41", b"\x14", b"\x12"], ids=["411", "441", "440"])
+def test_rare_subsamplings_have_the_pixels_that_pillow_gives(sampling):
+    factor = 0x121111 if sampling == b"\x12" else 0x411111
+    square = np.asarray(noise(1, 64, 64))
+    jpeg = cv2.imencode(".jpg", square, [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, factor])[1].tobytes()
+    at = jpeg.index(b"\xff\xc0") + 11  # On a square, 1 x 4 has as many blocks as 4 x 1.
+    jpeg = jpeg[:at] + sampling + jpeg[at + 1 :]
+    assert np.array_equal(decode(jpeg), np.asarray(Image.open(io.BytesIO(jpeg))))

@@ -2,7 +2,6 @@
 
 import io
 import re
-from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
@@ -19,6 +18,9 @@ Pixels = NDArray[np.uint8]
 # Pillow has more, and some of them start other programs.
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF")
 _HEIF = re.compile(rb"....ftyp(hei[cmsx]|hev[cmsx]|m(if|sf)1(?!.{0,24}avif))", re.DOTALL)
+# A JPEG with no metadata, as video frames and crops are. Pillow takes a quarter as long to read its
+# header as a small one takes to decode.
+_BARE_JPEG = re.compile(rb"\xff\xd8\xff\xe0\0\x10.{14}(\xff\xdb\0\x43.{65})+\xff\xc0", re.DOTALL)
 _UPRIGHTING = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -43,11 +45,14 @@ def decode(content: bytes, at_least: int = 0, grey: bool = False) -> Pixels:
 
 
 def read_photo(content: bytes, at_least: int = 0, grey: bool = False) -> Photo:
+    pixels = _turbo_pixels(content, at_least, grey) if content.startswith(b"\xff\xd8") else None
+    if pixels is not None and _BARE_JPEG.match(content):
+        return Photo(pixels, 1, "")
     formats = _heif() if _HEIF.match(content) else _FORMATS
     try:
         image = Image.open(io.BytesIO(content), formats=formats)
-        _check_size(*image.size)
-        pixels = _stored_pixels(image, content, at_least, grey)
+        if pixels is None:
+            pixels = _pillow_pixels(image, at_least, grey)
         orientation, camera = read_exif(image)
         if orientation in _UPRIGHTING:
             pixels = np.asarray(Image.fromarray(pixels).transpose(_UPRIGHTING[orientation]))
@@ -72,16 +77,27 @@ def _check_size(width: int, height: int) -> None:
         raise Refusal(f"It has {width} x {height} pixels, and the limit is {most} Mpx.")
 
 
-def _stored_pixels(image: Image.Image, content: bytes, at_least: int, grey: bool) -> Pixels:
+def _turbo_pixels(content: bytes, at_least: int, grey: bool) -> Pixels | None:
+    """Pillow's pixels in half the time. None for rare kinds, and flaws that Pillow may forgive."""
+    try:
+        height, width, space, _ = simplejpeg.decode_jpeg_header(content)
+        _check_size(width, height)
+        if space in ("CMYK", "YCCK"):
+            return None
+        shrunk = next((by for by in (8, 4, 2) if 0 < at_least * by <= min(width, height)), 0)
+        least = (
+            {"min_width": -(-width // shrunk), "min_height": -(-height // shrunk)} if shrunk else {}
+        )
+        pixels: Pixels = simplejpeg.decode_jpeg(content, "GRAY" if grey else "RGB", **least)
+    except (ValueError, KeyError):
+        return None
+    return pixels[..., 0] if grey else pixels
+
+
+def _pillow_pixels(image: Image.Image, at_least: int, grey: bool) -> Pixels:
+    _check_size(*image.size)
     if at_least:
         image.draft(None, (at_least, at_least))
-    if image.format in ("JPEG", "MPO") and image.mode != "CMYK":
-        width, height = image.size if at_least else (0, 0)
-        # The same pixels as Pillow's in half the time. It refuses flaws that Pillow may forgive.
-        with suppress(ValueError):
-            space = "GRAY" if grey else "RGB"
-            pixels = simplejpeg.decode_jpeg(content, space, min_width=width, min_height=height)
-            return np.asarray(pixels[..., 0] if grey else pixels)
     image.load()
     return np.asarray(_as_rgb(image).convert("L") if grey else _as_rgb(image))
 

@@ -46,7 +46,7 @@ def alike_pairs(
         rows = order[part]
         best, whose = nearest.take(rows, axis=0), owners[rows]
         _compare_in_order(codes.take(rows, axis=0), whose, clips[whose], window, best)
-        nearest[rows] = best
+        _put_back(best, rows, nearest)
 
     for table in range(_TABLES):
         on_all_cores(partial(compare, _sorted_by_bits(codes, table)), len(codes), 2**14)
@@ -63,6 +63,14 @@ def _sorted_by_bits(codes: Codes, table: int) -> Indices:
     keys |= np.arange(len(codes), dtype=np.uint64)
     keys.sort()
     return (keys & np.uint64(2 ** int(low) - 1)).view(np.int64)
+
+
+@compiled
+def _put_back(part: Indices, rows: Indices, whole: Indices) -> None:
+    """NumPy would keep the other threads waiting meanwhile."""
+    for at, row in enumerate(rows):
+        for place in range(part.shape[1]):
+            whole[row, place] = part[at, place]
 
 
 @compiled

@@ -30,6 +30,7 @@ from sightbench.scoring.samples import Sample
 from sightbench_judge.cores import USABLE
 
 _BATCH = 32
+_MOST_UNRELATED = 128  # In a row. By then the likeliest pairs that are left are alike by chance.
 _COPY, _ALIKE, _UNRELATED = 3, -1, -3  # What each outcome adds to the failures that are allowed.
 
 
@@ -54,12 +55,15 @@ def find_copies(samples: Sequence[Sample], progress: Progress = silent) -> list[
     def follow(candidates: Iterator[Candidate], allowed: int) -> bool:
         """Whether it met look-alikes, which may have crowded out copies."""
         pairs = (pair for pair in candidates if not groups.connected(pair.first, pair.second))
-        outcomes = Counter[int]()
-        while allowed > 0 and (batch := list(islice(pairs, _BATCH))):
+        outcomes, unrelated_in_a_row = Counter[int](), 0
+        while allowed > 0 and unrelated_in_a_row < _MOST_UNRELATED:
+            if not (batch := list(islice(pairs, _BATCH))):
+                break
             progress("comparing images", outcomes.total(), 0)
             for pair, outcome in zip(batch, pool.map(compare, batch), strict=True):
                 allowed += outcome
                 outcomes[outcome] += 1
+                unrelated_in_a_row = unrelated_in_a_row + 1 if outcome == _UNRELATED else 0
                 if outcome == _COPY:
                     groups.merge(pair.first, pair.second)
         return outcomes[_ALIKE] > 0

@@ -7,6 +7,7 @@ product of two rings' Fourier coefficients has a real part that no turn or mirro
 import math
 
 import numpy as np
+from numpy import float32 as f32
 
 from sightbench.curation.copies.blurring import Floats as Floats
 from sightbench.curation.copies.blurring import Kernel, blur, gaussian
@@ -20,6 +21,7 @@ _RADII = np.array([1.0, 1.9, 2.9, 4.0], np.float32)
 _ANGLES, _HARMONICS = 16, 5
 _WAVES = np.exp(2j * np.pi * np.outer(range(_HARMONICS), range(_ANGLES)) / _ANGLES)
 _COS, _SIN = _WAVES.real.astype(np.float32), _WAVES.imag.astype(np.float32)
+_ACROSS, _DOWN = np.outer(_RADII, _COS[1]).ravel(), np.outer(_RADII, _SIN[1]).ravel()
 LENGTH = 4 + (_HARMONICS - 1) * 10
 _FAINTEST = np.float32(0.6)
 
@@ -110,26 +112,15 @@ def _extremes(dog: Floats, area: int, width: int) -> list[int]:
 @compiled
 def _describe(layer: Floats, x: float, y: float, size: float, description: Floats) -> float:
     """Gives the mean grey around the spot, which the description leaves out."""
-    height, width = layer.shape
-    values = np.empty(_ANGLES, np.float32)
-    real, imaginary = np.empty((2, 4, _HARMONICS), np.float32)
     centre = layer[round(y), round(x)]
+    values = _on_rings(layer, f32(x), f32(y), f32(size))
+    real, imaginary = np.empty((2, 4, _HARMONICS), np.float32)
     for ring in range(4):
-        for angle in range(_ANGLES):
-            u = min(max(x + size * _RADII[ring] * _COS[1, angle], 0), width - 1.001)
-            v = min(max(y + size * _RADII[ring] * _SIN[1, angle], 0), height - 1.001)
-            left, top = int(u), int(v)
-            u, v = u - left, v - top
-            above = (1 - u) * layer[top, left] + u * layer[top, left + 1]
-            below = (1 - u) * layer[top + 1, left] + u * layer[top + 1, left + 1]
-            values[angle] = (1 - v) * above + v * below - centre
         for m in range(_HARMONICS):
-            cos = sin = np.float32(0)
+            cos = sin = f32(0)
             for angle in range(_ANGLES):
-                cos, sin = (
-                    cos + values[angle] * _COS[m, angle],
-                    sin + values[angle] * _SIN[m, angle],
-                )
+                value = values[ring * _ANGLES + angle] - centre
+                cos, sin = cos + value * _COS[m, angle], sin + value * _SIN[m, angle]
             real[ring, m], imaginary[ring, m] = cos, sin
     at = 4
     for ring in range(4):
@@ -139,6 +130,22 @@ def _describe(layer: Floats, x: float, y: float, size: float, description: Float
                 product = real[ring, m] * real[other, m] + imaginary[ring, m] * imaginary[other, m]
                 power = real[ring, m] ** 2 + imaginary[ring, m] ** 2
                 power += real[other, m] ** 2 + imaginary[other, m] ** 2
-                description[at] = product / math.sqrt(power + 1e-6)
+                description[at] = product / np.sqrt(power + f32(1e-6))
                 at += 1
     return float(centre + real[:, 0].mean() / _ANGLES)
+
+
+@compiled
+def _on_rings(layer: Floats, x: f32, y: f32, size: f32) -> Floats:
+    """In single precision and with unsigned indices, the loop takes many points at once."""
+    (height, width), flat = layer.shape, layer.reshape(-1)
+    values, one = np.empty(len(_ACROSS), np.float32), np.uint64(1)
+    for at in range(len(values)):
+        u = min(max(x + size * _ACROSS[at], f32(0)), f32(width - 1.001))
+        v = min(max(y + size * _DOWN[at], f32(0)), f32(height - 1.001))
+        left, top = np.int32(u), np.int32(v)
+        upper, lower = np.uint64(top * width + left), np.uint64((top + 1) * width + left)
+        above = flat[upper] + (u - f32(left)) * (flat[upper + one] - flat[upper])
+        below = flat[lower] + (u - f32(left)) * (flat[lower + one] - flat[lower])
+        values[at] = above + (v - f32(top)) * (below - above)
+    return values

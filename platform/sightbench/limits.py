@@ -18,4 +18,4 @@ ALL_WEIGHTS_BYTES = 30 * 2**30  # That a machine keeps of those it has not used 
 REQUIREMENTS_BYTES = 12 * 2**30  # Of one method, installed. PyTorch with CUDA takes about half.
 ENVIRONMENTS_BYTES = 30 * 2**30  # Of all the requirements that a machine keeps installed.
 SHELF_BYTES = 16 * 2**30  # Of a fold's crops that wait on disk. Past it, photos are decoded again.
-TABLE_ROWS = 5_000  # In a snapshot, or a table that is meant to be read.
+TABLE_ROWS = 20_000  # In a snapshot, or a table that is meant to be read.

@@ -26,7 +26,7 @@ _SVG = {(200, "image/svg+xml"): OpenApiTypes.STR}
 
 @reading(parameters.Exporting, _TABLES)
 def export(request: Request, name: str) -> HttpResponseBase:
-    """The selected rows, as one file. Over 5,000 come only as CSV or JSON, to an account."""
+    """The selected rows, as one file. Over 20,000 come only as CSV or JSON, to an account."""
     given = parameters.Exporting.read(request.query_params)
     edition = find_edition(request.user, name, given.get("edition"))
     selection, format_ = parameters.selection_in(given), FORMATS[given["format"]]

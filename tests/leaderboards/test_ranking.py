@@ -148,6 +148,8 @@ def test_a_view_takes_at_most_8_queries(plain, client, people, django_assert_max
 @pytest.mark.parametrize("count", [130, pytest.param(10_001, marks=pytest.mark.slow)])
 def test_page_api_and_exports_agree(plain, client, count):
     crowd(plain, count, kinds=40)
+    # Autovacuum cannot see uncommitted rows, and may have told the planner that there are none.
+    connection.cursor().execute("ANALYZE")
     new_run(plain.edition, "failed", verdict="error")
     scores = list(Result.objects.order_by("-score", "pk").values_list("pk", "score"))
     first_places = {score: place for place, (_, score) in reversed(list(enumerate(scores, 1)))}

@@ -7,10 +7,11 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from sightbench.client.boards import Board, Fold, Submission
+    from sightbench.client.boards import Board, Fold
     from sightbench.client.contests import Contest, Phase
     from sightbench.client.examples import Example, Examples
     from sightbench.client.sites import Dataset, Site
+    from sightbench.client.submissions import Submission
     from sightbench.client.suites import Suite
     from sightbench.core.errors import Refusal
     from sightbench.core.predict.recogniser import Recogniser
@@ -31,10 +32,11 @@ __all__ = [
     "connect",
 ]
 _MODULES = {
-    **dict.fromkeys(("Board", "Fold", "Submission"), "client.boards"),
+    **dict.fromkeys(("Board", "Fold"), "client.boards"),
     **dict.fromkeys(("Contest", "Phase"), "client.contests"),
     **dict.fromkeys(("Example", "Examples"), "client.examples"),
     **dict.fromkeys(("Dataset", "Site"), "client.sites"),
+    "Submission": "client.submissions",
     "Suite": "client.suites",
     "Recogniser": "core.predict.recogniser",
     "Refusal": "core.errors",

@@ -1,22 +1,18 @@
 """A board, as the Python API shows it."""
 
-import os
-import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from sightbench.client.backend import Backend, Choice, Entries, Receipt, Row, Sort, Upload
+from sightbench.client.backend import Backend, Choice, Entries, Row, Sort
 from sightbench.client.examples import Examples
+from sightbench.client.submissions import MethodName, Target, name_of, with_warning
 from sightbench.core.errors import Refusal
 from sightbench.core.frozen_board import FrozenBoard
-from sightbench.core.methods.declarations import Declaration
-from sightbench.core.methods.model_names import is_on_hub
 from sightbench.core.methods.params import checked_params
 from sightbench.core.pictures.stored import Store
 from sightbench.core.progress import progress_bar
@@ -24,8 +20,6 @@ from sightbench.core.progress import progress_bar
 if TYPE_CHECKING:
     from sightbench.core.methods.local_methods import LocalMethod
     from sightbench.core.predict.recogniser import Recogniser
-
-MethodName = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -35,30 +29,11 @@ class Fold:
     test: Examples
 
 
-class Submission:
-    def __init__(self, receipt: Receipt) -> None:
-        self._receipt = receipt
-        self.url = receipt.url
-
-    def __repr__(self) -> str:
-        return f"<Submission {self.url}>"
-
-    def wait(self) -> Row:
-        """Its row, once it has ended. Interrupting this leaves the run going."""
-        with progress_bar() as progress:
-            row = self._receipt.outcome(progress)
-        return _with_warning(row)
-
-
-class Board:
+class Board(Target):
     def __init__(self, backend: Backend, info: Row) -> None:
-        self._backend = backend
+        super().__init__(backend, "board", info["name"])
         self.info = info  # As `board list --json` has it.
-        self.name: str = info["name"]
         self.task: str = info["task"]
-
-    def __repr__(self) -> str:
-        return f"<Board {self.name} of {self._backend}>"
 
     def leaderboard(
         self,
@@ -118,10 +93,10 @@ class Board:
 
         if self.frozen.terms.hides_labels:
             raise Refusal(f"The test labels of {self.name} are hidden, so submit to get a score.")
-        name, params = _named(method), checked_params(params or {})
+        name, params = name_of(method), checked_params(params or {})
         with progress_bar() as progress:
             row = evaluate(self.frozen, self._store, name, params, progress, trust_scorer)
-        return _with_warning(row)
+        return with_warning(row)
 
     def fit(
         self, method: MethodName, params: Mapping[str, object] | None = None, *, fold: int | str = 0
@@ -132,24 +107,9 @@ class Board:
         """
         from sightbench.core.predict.recogniser import Recogniser  # It loads the judge.
 
-        opening = self._method(_named(method), checked_params(params or {}))
+        opening = self._method(name_of(method), checked_params(params or {}))
         with progress_bar() as progress:
             return Recogniser(self.frozen, self._store, opening, fold, progress)
-
-    def submit(
-        self,
-        method: MethodName,
-        params: Mapping[str, object] | None = None,
-        *,
-        name: str = "",
-        publish: bool | None = None,
-        pretrained: bool = False,
-        extra_data: bool = False,
-    ) -> Submission:
-        """By default, the result is published only on a board with a closing time."""
-        upload = upload_of(method, params, name, publish, Declaration(pretrained, extra_data))
-        with progress_bar() as progress:
-            return Submission(self._backend.submit("board", self.name, upload, progress))
 
     @cached_property
     def frozen(self) -> FrozenBoard:
@@ -169,30 +129,3 @@ class Board:
     @cached_property
     def _store(self) -> Store:
         return self._backend.store(self.frozen.terms.dataset, self.frozen.terms.version)
-
-
-def upload_of(
-    method: MethodName,
-    params: Mapping[str, object] | None,
-    name: str,
-    publish: bool | None,
-    declared: Declaration,
-) -> Upload:
-    if not (is_on_hub(path := Path(_named(method))) or path.exists()):
-        raise Refusal(f"{path} does not exist.")
-    return Upload(path, name, checked_params(params or {}), publish, declared)
-
-
-def _named(method: object) -> str:
-    if not isinstance(method, str | os.PathLike):
-        raise Refusal(
-            "A method runs in a process of its own, so save its class Method in a .py file, and "
-            "give that file's path. In a notebook, %%writefile does so."
-        )
-    return os.fspath(method)
-
-
-def _with_warning(row: Row) -> Row:
-    if row["verdict"] != "ok":
-        warnings.warn(f"{row['method']}: {row['verdict']}: {row['message']}", stacklevel=3)
-    return row

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, Literal
 
 from sightbench.client.backend import Backend, ContestBackend, Kind, Row
-from sightbench.client.boards import Board, MethodName, Submission, upload_of
+from sightbench.client.boards import Board
+from sightbench.client.submissions import MethodName, Submission, Target
 from sightbench.core.errors import Refusal, look_up, unknown
-from sightbench.core.methods.declarations import Declaration
 from sightbench.core.methods.params import checked_params
 from sightbench.core.options.contest_acts import checked_act
 from sightbench.core.progress import progress_bar
@@ -61,15 +61,13 @@ class Phase:
         params: Mapping[str, object] | None = None,
         *,
         board: str = "",
-        name: str = "",
-        publish: bool | None = None,
-        pretrained: bool = False,
-        extra_data: bool = False,
+        **options: Any,
     ) -> Submission:
-        """Code goes to all of its boards. Where it has several, predictions need their `board`."""
-        upload = upload_of(method, params, name, publish, Declaration(pretrained, extra_data))
-        with progress_bar() as progress:
-            return Submission(self._site.submit(*self.target(board), upload, progress))
+        """With the options of a board's `submit`.
+
+        Code goes to all of its boards. Where it has several, predictions need their `board`.
+        """
+        return Target(self._site, *self.target(board)).submit(method, params, **options)
 
     def entries(self) -> list[Row]:
         """Your team's, the newest first, with their public scores."""

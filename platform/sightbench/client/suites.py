@@ -7,22 +7,17 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from sightbench.client.backend import Backend, Choice, Entries, Row
-from sightbench.client.boards import Board, MethodName, Submission, upload_of
-from sightbench.core.methods.declarations import Declaration
-from sightbench.core.progress import progress_bar
+from sightbench.client.boards import Board
+from sightbench.client.submissions import MethodName, Target
 
 if TYPE_CHECKING:
     from sightbench.core.tables.grids import Grid
 
 
-class Suite:
+class Suite(Target):
     def __init__(self, backend: Backend, info: Row) -> None:
-        self._backend = backend
+        super().__init__(backend, "suite", info["name"])
         self.info = info  # As `suite list --json` has it.
-        self.name: str = info["name"]
-
-    def __repr__(self) -> str:
-        return f"<Suite {self.name} of {self._backend}>"
 
     @cached_property
     def boards(self) -> list[Board]:
@@ -63,21 +58,6 @@ class Suite:
             score, interval = means.mean_alone(list(rows.values()), splits, metric)
             row |= {"ranked_by": metric.name, "score": score, "score_interval": interval}
         return row
-
-    def submit(
-        self,
-        method: MethodName,
-        params: Mapping[str, object] | None = None,
-        *,
-        name: str = "",
-        publish: bool | None = None,
-        pretrained: bool = False,
-        extra_data: bool = False,
-    ) -> Submission:
-        """To all of its boards. By default, it is published only if one has a closing time."""
-        upload = upload_of(method, params, name, publish, Declaration(pretrained, extra_data))
-        with progress_bar() as progress:
-            return Submission(self._backend.submit("suite", self.name, upload, progress))
 
 
 def grid_for(info: Row, rows: Sequence[Row]) -> "Grid":

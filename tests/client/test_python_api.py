@@ -13,9 +13,10 @@ from sightbench.core.pictures.pixels import decode, pixel_hash
 from sightbench.site.accounts.tokens import issue_token
 from sightbench.site.boards.creation import create_board
 from sightbench.site.datasets.imports import import_dataset
-from sightbench.site.runs.models import Run
+from sightbench.site.runs.models import Run, Submission
 from sightbench.site.storage import blobs
-from tests.support.uploads import FIRST_LABEL, client_of
+from tests.support.rankings import made_up_board, made_up_samples
+from tests.support.uploads import FIRST_LABEL, client_of, upload
 
 
 @pytest.fixture(autouse=True)
@@ -168,6 +169,17 @@ def test_bad_input_is_refused_with_its_cause(connect, people, board, call, cause
     for api in (sightbench.connect(), connect(people.researcher)):
         with pytest.raises(sightbench.Refusal, match=cause):
             call(api)
+
+
+def test_a_method_is_renamed_and_deleted(api, people):
+    upload(people.researcher, made_up_board("plain", made_up_samples(20)), name="method")
+    Submission.objects.update(state="done", verdict="error")
+    api.rename_method("method", "better")
+    for name, cause in (("method", "no uploaded method named"), ("better@1", "is one version")):
+        with pytest.raises(sightbench.Refusal, match=cause):
+            api.delete_method(name)
+    api.delete_method(f"{people.researcher.team}/better")
+    assert not Submission.objects.exists()
 
 
 def test_a_failing_method_warns_and_has_no_score(board, tmp_path):

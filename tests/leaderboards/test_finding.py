@@ -7,6 +7,7 @@ from sightbench.core.errors import Refusal
 from sightbench.core.pictures import pixels
 from sightbench.site.boards.models import Board
 from sightbench.site.datasets.models import Dataset
+from sightbench.site.local_home import LocalHome
 from sightbench.site.runs.results import set_published
 from sightbench.site.tryouts.photos import start_tryout
 from tests.support.rankings import enter
@@ -15,10 +16,12 @@ from tests.support.uploads import client_of
 
 def test_an_unlisted_board_is_found_by_those_who_manage_it_alone(plain, people):
     Board.objects.update(listed=False)
-    for path in ("/", "/search/?q=plain"):
-        assert 'href="/boards/plain/"' in client_of(people.maintainer).get(path).text
+    link = 'href="/boards/plain/"'
+    for path, sign in (("/", link), ("/search/?q=plain", link), ("/api/boards/", '"plain"')):
+        assert sign in client_of(people.maintainer).get(path).text
         for other in (people.researcher, people.rival):
-            assert 'href="/boards/plain/"' not in client_of(other).get(path).text
+            assert sign not in client_of(other).get(path).text
+    assert [(each["name"], each["listed"]) for each in LocalHome().boards()] == [("plain", False)]
 
 
 def test_an_empty_site_offers_the_next_step(people):

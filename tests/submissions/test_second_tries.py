@@ -3,7 +3,10 @@ import re
 from html import unescape
 
 import pytest
+from click.testing import CliRunner
 
+from sightbench.cli import servers
+from sightbench.cli.commands.method import delete, rename
 from sightbench.core.methods import presets
 from sightbench.site.boards.models import Board
 from sightbench.site.methods.models import Method
@@ -56,6 +59,15 @@ def test_a_method_is_renamed_only_while_no_result_is_published(failed, plain, pe
     assert ">better<" in client.get("/").text.replace(" <small", "<")
     refused = client.patch(f"/api{page}", {"name": "best"}, content_type="application/json")
     assert (refused.status_code, Method.objects.filter(name="best").count()) == (400, 0)
+
+
+def test_the_commands_rename_and_delete_and_deleting_asks(failed, monkeypatch):
+    monkeypatch.setattr(servers, "open_site", lambda: None)
+    run = CliRunner().invoke
+    assert run(rename.command, ["first-try", "second"]).output.endswith("now called second.\n")
+    assert "confirm with --yes" in str(run(delete.command, ["second"]).exception)
+    assert run(delete.command, ["second", "--yes"]).exit_code == 0
+    assert not Method.objects.exists()
 
 
 def test_only_baselines_that_can_run_are_offered(plain, people, monkeypatch):

@@ -12,6 +12,8 @@ _OF_THE_CLIENT = {
     "method",
     "method.new",
     "method.check",
+    "method.rename",
+    "method.delete",
     "board",
     "board.list",
     "board.show",

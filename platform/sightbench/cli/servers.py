@@ -1,4 +1,4 @@
-"""For commands that read either the local home or another site."""
+"""For commands that use either the local home or another site."""
 
 from typing import TYPE_CHECKING
 
@@ -18,10 +18,10 @@ server_option = click.option(
     required=not IS_WHOLE,
     envvar=None if IS_WHOLE else "SIGHTBENCH_SERVER",
     show_envvar=True,
-    help="The site to read, in place of the local home." if IS_WHOLE else "The site to read.",
+    help="The site, in place of the local home." if IS_WHOLE else "The site's address.",
 )
 token_option = click.option(
-    "--token", help="For that site's private boards. By default, SIGHTBENCH_TOKEN."
+    "--token", help="From your account page there. By default, SIGHTBENCH_TOKEN."
 )
 
 

@@ -110,6 +110,10 @@ class Backend(Protocol):
     ) -> "AbstractContextManager[LocalMethod | None]":
         """One that the site holds, ready to run here. None if it has none of that name."""
 
+    def rename_method(self, named: str, name: str) -> None: ...
+
+    def delete_method(self, named: str) -> None: ...
+
     def submit(self, kind: Kind, name: str, upload: Upload, progress: Progress) -> Receipt: ...
 
     def publish(

@@ -73,14 +73,16 @@ class Connection:
         except msgspec.DecodeError:
             raise Refusal(self._no_site("its answer is no JSON")) from None
 
-    def pieces(self, path: str, missing: str = "", body: Body | None = None) -> Iterator[bytes]:
-        """With a body, it is a POST. `missing` is what a 404 means."""
+    def pieces(
+        self, path: str, missing: str = "", body: Body | None = None, verb: str | None = None
+    ) -> Iterator[bytes]:
+        """With a body and no other `verb`, it is a POST. `missing` is what a 404 means."""
         headers = self._headers
         if body:
             headers = headers | {"Content-Type": body.media_type, "Content-Length": str(body.size)}
         try:
             request = urllib.request.Request(
-                f"{self.server}/api/{path}", body and body.pieces, headers
+                f"{self.server}/api/{path}", body and body.pieces, headers, method=verb
             )
             with self._opener.open(request, timeout=_SILENCE_S) as reply:
                 while piece := reply.read(_PIECE):

@@ -116,6 +116,12 @@ class Remote:
 
         return fetched_method(self._api, named, params, device)
 
+    def rename_method(self, named: str, name: str) -> None:
+        self._change_method(named, "PATCH", Body.of_json({"name": name}))
+
+    def delete_method(self, named: str) -> None:
+        self._change_method(named, "DELETE")
+
     def submit(self, kind: Kind, name: str, upload: Upload, progress: Progress) -> Receipt:
         sent = self.send(kind, name, upload, progress)
         return Receipt(self.page_of(sent), partial(self._outcome, sent))
@@ -174,6 +180,12 @@ class Remote:
         status, row = status_of(submission), dict(submission["row"])
         message = status["message"] or status["explanation"]
         return row | {"message": message and on_board(submission) + message, "log": status["log"]}
+
+    def _change_method(self, named: str, verb: str, body: Body | None = None) -> None:
+        from sightbench.client.remote_methods import method_address  # It loads the judge.
+
+        self._require_token("Changing a method")
+        b"".join(self._api.pieces(method_address(self._api, named), body=body, verb=verb))
 
     def _one(self, kind: Kind, name: str) -> Row:
         found = self._api.decoded(Row, *self._of(kind, name))

@@ -59,6 +59,14 @@ class Site:
         """By default, at its latest version."""
         return Dataset(self._backend, self._backend.dataset(name, version))
 
+    def rename_method(self, method: str, name: str) -> None:
+        """`method` is NAME or TEAM/NAME. It is refused once a result is published."""
+        self._backend.rename_method(method, name)
+
+    def delete_method(self, method: str) -> None:
+        """With its versions and their checks. It is refused once it has run."""
+        self._backend.delete_method(method)
+
     def publish(
         self,
         folder: str | Path,

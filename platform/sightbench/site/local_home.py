@@ -11,6 +11,7 @@ from sightbench.core.errors import Refusal
 from sightbench.core.frozen_board import FrozenBoard
 from sightbench.core.methods.advice import with_advice
 from sightbench.core.methods.local_methods import LocalMethod
+from sightbench.core.methods.stored_names import whole_method
 from sightbench.core.pictures.stored import Store
 from sightbench.core.prediction_files import is_predictions
 from sightbench.core.progress import Progress
@@ -28,8 +29,10 @@ from sightbench.site.leaderboards.fold_tables import fold_table
 from sightbench.site.leaderboards.ranking import Selection
 from sightbench.site.leaderboards.rows import row_of
 from sightbench.site.local_contest import LocalContest
-from sightbench.site.methods.programs import stored_method
+from sightbench.site.methods.models import Method
+from sightbench.site.methods.programs import stored_as, stored_method
 from sightbench.site.methods.versions import local_version
+from sightbench.site.runs import method_edits
 from sightbench.site.runs.lifecycle import new_run, run_here
 from sightbench.site.runs.submissions import publishes_by_default
 from sightbench.site.runs.terms import terms_of
@@ -46,7 +49,7 @@ class LocalHome:
         return str(settings.HOME)
 
     def boards(self) -> list[Row]:
-        return listed(current_editions(Board.objects.filter(listed=True)), OPERATOR)
+        return listed(current_editions(Board.objects.listed_for(OPERATOR)), OPERATOR)
 
     def board(self, name: str) -> Row:
         return summary_with_leaks(Board.objects.named(name), OPERATOR)
@@ -84,6 +87,12 @@ class LocalHome:
     ) -> AbstractContextManager[LocalMethod | None]:
         return stored_method(named, params, device)
 
+    def rename_method(self, named: str, name: str) -> None:
+        method_edits.rename_method(self._whole_method(named), name, OPERATOR)
+
+    def delete_method(self, named: str) -> None:
+        method_edits.delete_method(self._whole_method(named), OPERATOR)
+
     def submit(self, kind: Kind, name: str, upload: Upload, progress: Progress) -> Receipt:
         """Judged at once and in this process, since a home need not have a worker."""
         if is_predictions(upload.path, upload.path.name):
@@ -114,3 +123,6 @@ class LocalHome:
 
     def test_images(self, board: str) -> Store:
         return blobs
+
+    def _whole_method(self, named: str) -> Method:
+        return Method.objects.get(pk=whole_method(named, stored_as(named), self))

@@ -33,17 +33,30 @@ def names_in(named: str) -> list[str]:
 def chosen(named: str, stored: Iterable[Stored]) -> tuple[int, int] | None:
     """The numbers of its method and version, by default the newest. None if it names no method."""
     name, version = _without_version(named)
+    if not (found := _called(name, stored)):
+        return None
+    newest = max(found.versions)
+    if version is not None and version not in found.versions:
+        raise Refusal(f"{name} has no version {version} that you can see. Its newest is {newest}.")
+    return found.method, version or newest
+
+
+def whole_method(name: str, stored: Iterable[Stored], site: object) -> int:
+    """Its number, for a change that reaches all of its versions."""
+    if found := _called(name, stored):
+        return found.method
+    if _without_version(name)[1] is not None:
+        raise Refusal(f"{name} is one version, and this changes all of them. Leave out the @.")
+    raise Refusal(f"{site} has no uploaded method named {name!r} that you can see.")
+
+
+def _called(name: str, stored: Iterable[Stored]) -> Stored | None:
     found = [each for each in stored if name in (each.name, _in_full(each))]
     found = [each for each in found if _in_full(each) == name] or found
     if len(found) > 1:
         choices = series(sorted(map(_in_full, found)))
         raise Refusal(f"Several teams have a method named {name!r}. They are {choices}.")
-    if not found:
-        return None
-    newest = max(found[0].versions)
-    if version is not None and version not in found[0].versions:
-        raise Refusal(f"{name} has no version {version} that you can see. Its newest is {newest}.")
-    return found[0].method, version or newest
+    return found[0] if found else None
 
 
 def _in_full(stored: Stored) -> str:

@@ -61,8 +61,8 @@ class BoardList(OpenToRead):
         responses=shapes.BoardSerializer(many=True),
     )
     def get(self, request: Request) -> Response:
-        """The listed boards that you may see."""
-        boards = Board.objects.visible_to(request.user).filter(listed=True)
+        """The listed boards that you may see, and all that you manage."""
+        boards = Board.objects.listed_for(request.user)
         if dataset := request.GET.get("dataset"):
             boards = boards.filter(dataset__name=dataset)
         page = self.paginate_queryset(current_editions(boards)) or []

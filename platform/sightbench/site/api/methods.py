@@ -96,7 +96,7 @@ class OneMethod(_VisibleMethods, generics.RetrieveAPIView[Method]):
         return Response(MethodSerializer(self.get_object()).data)
 
     def delete(self, request: Request, number: int) -> Response:
-        """Delete your team's method, if it has never passed a check."""
+        """Delete your team's method, if it has never run."""
         delete_method(self.get_object(), request.user)
         return Response(status=204)
 

@@ -59,6 +59,10 @@ class Boards(models.QuerySet["Board"]):
     def managed_by(self, viewer: Viewer) -> Self:
         return self if is_maintainer(viewer) else self.filter(organised_by(viewer, "dataset"))
 
+    def listed_for(self, viewer: Viewer) -> Self:
+        """An unlisted board is still listed for those who manage it."""
+        return self.visible_to(viewer).filter(listed=True) | self.managed_by(viewer)
+
     def named(self, name: str) -> "Board":
         if board := self.filter(name=name).first():
             return board

@@ -33,7 +33,7 @@ def search(viewer: Viewer, text: str) -> list[Hit]:
         return Q(*in_any)
 
     visible = Board.objects.visible_to(viewer).filter(listed=True)
-    boards = (visible | Board.objects.managed_by(viewer)).order_by("-listed", "name")
+    boards = Board.objects.listed_for(viewer).order_by("-listed", "name")
     boards = boards.filter(holding("name", "description", "task", "protocol", "dataset__name"))
     datasets = Dataset.objects.visible_to(viewer).filter(holding("name", "description"))
     on_visible = Among(F("run__edition__board"), visible.values("pk").query)

@@ -50,19 +50,23 @@ def stored_method(
     named: str, params: Mapping[str, object], device: str
 ) -> Iterator[LocalMethod | None]:
     """For the machine's owner, who sees every team's. None if there is none of that name."""
-    methods = Method.objects.exclude(origin=Method.Origin.BUILT_IN).filter(name__in=names_in(named))
-    stored = [
-        Stored(each.pk, each.team.name if each.team else None, each.name, numbers)
-        for each in methods
-        if (numbers := list(each.versions.values_list("number", flat=True)))
-    ]
-    if not (found := chosen(named, stored)):
+    if not (found := chosen(named, stored_as(named))):
         yield None
         return
     version = MethodVersion.objects.get(method=found[0], number=found[1])
     with prepared_program(version, params, device) as program:
         name, manifest = version.method.name, version.manifest
         yield LocalMethod(name, program, manifest.tasks, version.code_hash, manifest)
+
+
+def stored_as(named: str) -> list[Stored]:
+    """Every team's methods that may go by this name."""
+    methods = Method.objects.exclude(origin=Method.Origin.BUILT_IN).filter(name__in=names_in(named))
+    return [
+        Stored(each.pk, each.team.name if each.team else None, each.name, numbers)
+        for each in methods
+        if (numbers := list(each.versions.values_list("number", flat=True)))
+    ]
 
 
 def is_fetched(version: MethodVersion, device: str) -> bool:

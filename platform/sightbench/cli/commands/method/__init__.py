@@ -1,1 +1,1 @@
-"""Start a method of your own, and check it."""
+"""Start a method of your own, check it, rename it or delete it."""

@@ -38,4 +38,9 @@ def test_keypoints_without_homographies_rank_by_accuracy(scenes, client, rows):
         ("many", "accuracy"),
         ("few", "accuracy"),
     ]
-    assert "Repeatability" not in client.get("/boards/points/").text
+    other = create_board("beside", scenes, "k-fold", task="keypoints", settings={"folds": 3})
+    enter_answers(other, "few", lambda sample: [(1, 1)])
+    for tab in ("", "side-by-side/", "speed/", "by-fold/", "slices/", "cite/"):
+        assert "Repeatability" not in client.get(f"/boards/points/{tab}").text, tab
+    assert client.get("/api/boards/points/side-by-side/").json()["ranked_by"] == ["accuracy"] * 2
+    assert "whose scores are averaged" in client.get("/boards/points/").text

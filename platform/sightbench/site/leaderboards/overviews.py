@@ -105,7 +105,7 @@ def side_by_side(edition: Edition, viewer: Viewer) -> SideBySide:
     """The same code with the same parameters, on the other boards of this dataset and task."""
     editions, runs = beside(edition, viewer), leading_runs(edition)
     fields = ("run__version", "scored__label", "score")
-    columns = []
+    columns, metrics = [], ranking_metrics(editions)
     for each in editions:
         listed = Ranking(each, EVERYTHING).listed.order_by("run_id")
         same = listed.filter(run__version__in=[run.version_id for run in runs])
@@ -115,7 +115,7 @@ def side_by_side(edition: Edition, viewer: Viewer) -> SideBySide:
         columns.append({(version, label): oriented(score) for version, label, score in found})
     return SideBySide(
         boards=[each.board.name for each in editions],
-        ranked_by=[each.metric.name for each in editions],
+        ranked_by=[metric.name for metric in metrics],
         results=[
             {**named(run), "scores": [each.get((run.version_id, run.label)) for each in columns]}
             for run in runs
@@ -136,6 +136,12 @@ def doubtful_labels(edition: Edition) -> list[Doubt]:
         {**picture, "answer": each.answer, "votes": each.votes, "of": len(runs)}
         for picture, each in zip(shown, found, strict=True)
     ]
+
+
+def ranking_metrics(editions: Sequence[Edition]) -> list[Metric]:
+    """Those of their entries, for a page that has no rows to tell them."""
+    leaders = podiums(editions)
+    return [leaders[each.pk][0].metric if leaders[each.pk] else each.metric for each in editions]
 
 
 def podiums(editions: Sequence[Edition]) -> dict[int, list[Leader]]:

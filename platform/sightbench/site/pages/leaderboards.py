@@ -126,7 +126,7 @@ def _cells(metric: Metric, row: Sliced, values: list[str]) -> list[tuple[str, bo
 def side_by_side(request: HttpRequest, name: str) -> HttpResponse:
     edition = asked_edition(request, name)
     table = overviews.side_by_side(edition, request.user)
-    metrics = [each.metric for each in overviews.beside(edition, request.user)]
+    metrics = overviews.ranking_metrics(overviews.beside(edition, request.user))
     context = {
         "table": table,
         "columns": list(zip(table["boards"], metrics, strict=False)),

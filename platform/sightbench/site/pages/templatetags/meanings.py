@@ -11,7 +11,7 @@ from sightbench.core.tasks.metric import Metric
 from sightbench.core.tasks.metrics import in_task
 from sightbench.core.tasks.terms import TERMS, explanation
 from sightbench.site.boards.models import Board, Edition
-from sightbench.site.leaderboards.overviews import podiums
+from sightbench.site.leaderboards.overviews import ranking_metrics
 
 register = template.Library()
 
@@ -31,8 +31,7 @@ def term(context: template.Context, name: str) -> SafeString:
 
 @register.filter
 def ranked_by(edition: Edition) -> Metric:
-    """That of its entries, for a page that has no rows to tell it."""
-    return next((each.metric for each in podiums([edition])[edition.pk]), edition.metric)
+    return ranking_metrics([edition])[0]
 
 
 def _button(context: template.Context, name: str, sentences: list[str]) -> SafeString:

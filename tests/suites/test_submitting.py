@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.utils import timezone
 
@@ -32,6 +34,8 @@ def test_one_submission_to_three_boards_gives_one_row(client, people, real_board
     assert quota_of(people.researcher.team, real_boards[1]).left_in_total == 8
     assert quota_of(people.researcher.team, real_boards[2]).left_today == 1
 
+    assert '<td class="rank">(1)</td>' in ours.get(whole["url"]).text
+
     def rows():
         return client.get("/api/suites/trio/leaderboard/").json()["results"]
 
@@ -57,6 +61,18 @@ def test_a_suite_and_its_boards_spend_the_same_quota(people, boards):
     assert ours.get("/api/suites/trio/quota/").json()["left_today"] == 0
     ours.post(f"/api/suite-submissions/{SuiteSubmission.objects.get().pk}/cancel/")
     assert ours.get("/api/suites/trio/quota/").json()["left_today"] == 1
+
+
+def test_submit_again_leads_to_the_suite_s_form_as_it_was_filled_in(people, suite):
+    page = send(people.researcher, name="first", params='{"k": 3}', publish=True).json()["url"]
+    Submission.objects.update(state="done", verdict="error")
+    ours = client_of(people.researcher)
+    link = re.search(r'href="(/suites/[^"]*)">Submit again', ours.get(page).text)[1]
+    form = ours.get(link).context["form"]
+    assert [form[each].value() for each in ("name", "params", "publish")] == ["first", "k=3", True]
+    Phase.objects.update(closes_at=timezone.now())
+    for closed in (page, Submission.objects.first().get_absolute_url()):
+        assert "Submit again" not in ours.get(closed).text
 
 
 def test_what_one_board_refuses_reaches_none(people, suite, boards):

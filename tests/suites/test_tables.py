@@ -69,12 +69,15 @@ def test_the_table_follows_publishing_withdrawing_and_newer_runs(suite, boards):
     set_published(first[1], False)
     assert ranks(suite) == [("mine", None)]
     set_published(first[1], True)
-    enter_all(boards, "mine", [0.6, None, None], team="ours")
+    [newer] = enter_all(boards, "mine", [0.6, None, None], team="ours")
     assert rows_of(suite)[0]["score"] == pytest.approx(0.8)
     private = enter_all(boards, "next", [1, 1, 1], team="theirs", published=False)
     assert ranks(suite) == [("mine", 1)]
     (row,) = table_of_jobs(suite, [private]).rows
     assert (row["label"], row["rank"], row["score"]) == ("next", 1, 1)
+    table = written(table_of_jobs(suite, [private, [newer, *first[1:]]]), "table")
+    assert [line.split()[0] for line in table.splitlines()[2:4]] == ["(1)", "1"]
+    assert "A rank in brackets" in table
 
 
 def test_a_team_stands_with_one_method_and_never_with_its_best_of_each_board(suite, boards):

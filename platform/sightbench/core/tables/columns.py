@@ -8,6 +8,7 @@ from sightbench.core.tasks.metric import Metric
 from sightbench.core.tasks.metrics import METRICS, metric_of
 
 Rows = Sequence[Mapping[str, Any]]
+HYPOTHETICAL = "A rank in brackets is the one it would have: the leaderboard does not list it."
 LIKE_LEADER = "*"
 DISTURBED = "\N{DAGGER}"
 DECLARED = {"pretrained": ("P", "pretrained"), "extra_data": ("E", "uses extra data")}
@@ -72,9 +73,7 @@ def footnotes(rows: Rows) -> list[str]:
             f"{LIKE_LEADER} Its gap to the board's leader is not proven (paired test, 5%)."
         )
     if any(row.get("hypothetical") for row in rows):
-        notes.append(
-            "A rank in brackets is the one it would have: the leaderboard does not list it."
-        )
+        notes.append(HYPOTHETICAL)
     if _has_ranges(rows):
         notes.append("Range: the ranks that the evidence leaves open.")
     if has_deviations(rows):
@@ -120,9 +119,12 @@ def is_marked(row: Mapping[str, Any]) -> bool:
     return bool(row["like_leader"] and row["rank"] > 1)
 
 
+def written_rank(row: Mapping[str, Any]) -> str:
+    return f"({row['rank']})" if row.get("hypothetical") else str(row["rank"] or "")
+
+
 def _rank(row: Mapping[str, Any]) -> str:
-    rank = f"({row['rank']})" if row.get("hypothetical") else row["rank"] or ""
-    return f"{rank}{LIKE_LEADER * is_marked(row)}"
+    return f"{written_rank(row)}{LIKE_LEADER * is_marked(row)}"
 
 
 def _time(row: Mapping[str, Any]) -> str:

@@ -10,7 +10,14 @@ from tabulate import tabulate
 from sightbench.core.errors import Refusal
 from sightbench.core.figures import MISSING
 from sightbench.core.tables import latex, text
-from sightbench.core.tables.columns import Rows, caption_in, declaration_note, declared_label
+from sightbench.core.tables.columns import (
+    HYPOTHETICAL,
+    Rows,
+    caption_in,
+    declaration_note,
+    declared_label,
+    written_rank,
+)
 from sightbench.core.tasks.metric import Metric
 
 MOST_ROWS = 2_000  # Of one file. Each cell takes a paired test.
@@ -70,6 +77,8 @@ class Grid(NamedTuple):
             notes.append(f"{self.overall.heading}: lower is better.")
         if any(row["best_on"] or row["like_best_on"] or row["like_leader"] for row in self.rows):
             notes.append(f"{best}: the best. {like_best}: not shown to be worse (5% level).")
+        if any(row.get("hypothetical") for row in self.rows):
+            notes.append(HYPOTHETICAL)
         if any(row["rank"] is None for row in self.rows):
             notes.append("A method that lacks a board is not ranked.")
         return notes
@@ -116,7 +125,7 @@ def _lines(
     teams = any(row["team"] for row in grid.rows)
     lines = [[*map(escape, ("Rank", "Method", *["Team"] * teams, *grid.headings))]]
     for row in grid.rows:
-        names = str(row["rank"] or MISSING), declared_label(row), *[row["team"] or ""] * teams
+        names = written_rank(row) or MISSING, declared_label(row), *[row["team"] or ""] * teams
         cells = (marked[mark].format(escape(each)) for each, mark in grid.cells(row))
         lines.append([*map(escape, names), *cells])
     return lines, 2 + teams

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils.safestring import mark_safe
 
 from sightbench.core.figures import MISSING
+from sightbench.core.tables.columns import written_rank
 from sightbench.core.tables.grids import Grid
 
 _MARKED = ("{}", "<u>{}</u>", "<b>{}</b>")  # By `Mark`.
@@ -25,7 +26,7 @@ def lines_of(grid: Grid) -> list[dict[str, Any]]:
         lines.append(
             {
                 **row,
-                "rank": str(row["rank"] or MISSING),
+                "rank": written_rank(row) or MISSING,
                 "run": str(run),
                 "is_ranked": bool(row["rank"]),
                 "url": f"{runs}{run}/",

@@ -68,6 +68,8 @@ def submission_page(request: HttpRequest, number: int) -> HttpResponse:
         "may_cancel": not is_done and is_free,
         "may_publish": may_choose and any(not run.published for run in runs),
         "may_withdraw": may_choose and any(run.published for run in runs),
+        "is_open": not any(part.board.phase.is_closed for part in parts),
+        "has_failed": len(scores) < len(parts),
     }
     if is_done and scores:
         table = table_of_jobs(whole.suite, [[part.run or part for part in parts]])

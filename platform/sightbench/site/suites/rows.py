@@ -62,10 +62,13 @@ def table_of_jobs(suite: Suite, methods: Sequence[Sequence[Run | Submission]]) -
     A submission stands for one that has no run. The verdict is that of the first that failed.
     """
     standings, rows = Standings(suite, Selection()), []
+    listed = standings.cells["run"]
     for jobs in methods:
         cells = _cells_of([job for job in jobs if isinstance(job, Run)], standings.editions)
         if cells["run"].any():
             (row,) = rows_at(standings, np.array([standings.admit(cells)]))
+            if row["rank"] and not (listed == cells["run"]).all(1).any():
+                row["hypothetical"] = True
         else:
             row = unranked_row(jobs[0].version.method.name, jobs[0].params, [*standings.metrics])
         rows.append(row | {"verdict": min(jobs, key=lambda job: job.verdict == Verdict.OK).verdict})

@@ -21,10 +21,11 @@ BOARD, CITE = "/boards/tiles-a/", "/boards/tiles-a/cite/"
 @pytest.mark.parametrize(
     ("who", "page", "method", "address", "cause"),
     [
-        (None, BOARD, "get", "/compare/", "Choose from 2"),
-        (None, CITE, "get", "/api/boards/tiles-a/leaderboard/export/?top=0", "greater than"),
+        (None, BOARD, "get", "/compare/", ">Choose from 2"),
+        (None, BOARD, "get", f"{BOARD}?under_ms=-1", ">The time limit must be a number of at"),
+        (None, CITE, "get", "/api/boards/tiles-a/leaderboard/export/?top=0", ">The number of rows"),
         (None, "/datasets/tiles/", "get", "/api/datasets/tiles/export/", "Sign in first"),
-        ("researcher", "/account/", "post", "/account/tokens/", "This field is required"),
+        ("researcher", "/account/", "post", "/account/tokens/", "” is required."),
         ("researcher", "/account/", "post", "/account/tokens/99/revoke/", "no longer there"),
         ("researcher", f"{BOARD}?entries=all", "post", f"{BOARD}baselines/", "This is for the"),
     ],
@@ -57,6 +58,11 @@ def test_with_no_page_of_ours_to_go_back_to_the_refusal_is_shown_as_it_is(db, pa
     reply = Browser(None).go("/compare/", page)
     assert (reply.status_code, reply.wsgi_request.path) == (400, "/compare/")
     assert "Choose from 2" in reply.text
+
+
+def test_a_program_is_told_which_parameter_is_wrong(db, client):
+    cause = client.get("/api/compare/?run=x").json()["detail"]
+    assert cause == "run: Choose from 2 to 10 results to compare."
 
 
 def test_a_script_on_a_page_still_gets_json(db, client):

@@ -1,4 +1,4 @@
-"""Every count on the analysis pages opens exactly that many pictures."""
+"""Every count on the analysis pages opens exactly that many pictures, or objects."""
 
 import html
 import re
@@ -9,12 +9,16 @@ from urllib.parse import urljoin
 import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
+from sightbench.core.samples import Object
+from sightbench.core.tasks.detect import drawing
 from sightbench.site.boards.creation import create_board
-from sightbench.site.leaderboards import matrix
+from sightbench.site.leaderboards import matrix, objects
 from tests.support.rankings import enter_answers, made_up_board, made_up_samples
 
 COUNT = re.compile(r'<a href="(/runs/\d+/images/[^"]*)"[^>]*>(\d+)(?: images?)?</a>')
+OBJECTS = re.compile(r'<a href="(/runs/\d+/scenes/\?[^"]*)"[^>]*>(\d+)</a>')
 NUMBERS = count()
 
 
@@ -64,6 +68,35 @@ def test_every_count_opens_that_many_pictures(
     first, second = (enter_answers(board, each, answer) for each in "ab")
     errors = f"/runs/{first.pk}/errors/"
     assert check_counts(client, errors, f"{errors}?around=class-1", *pages_of(first, second))
+
+
+@settings(max_examples=2, suppress_health_check=list(HealthCheck))
+@given(seed=st.integers(0, 1000))
+def test_every_count_of_objects_opens_that_many_boxes(db, client, monkeypatch, seed):
+    monkeypatch.setattr(objects, "_MOST_CLASSES", 3)
+    monkeypatch.setattr(drawing, "MOST_UNMATCHED", 1)
+    random, labels = Random(seed), ["a & b=#", "b", "c", "d"]
+    boxes = [(0, 0, 3, 3), (4, 4, 8, 8)]
+    samples = [
+        replace(each, label=None, objects=tuple(Object(random.choice(labels), b) for b in boxes))
+        for each in made_up_samples(14)
+    ]
+    name, chosen = f"b{next(NUMBERS)}", {"folds": 2, "unknown": 1}
+    board = made_up_board(name, samples, "k-fold", task="detect", settings=chosen)
+
+    def answer(sample):
+        return [(random.choice([*labels, "x"]), random.choice(boxes), 0.5) for _ in range(3)]
+
+    page = client.get(enter_answers(board, "a", answer).get_absolute_url()).text
+    table = re.search(r'<table class="matrix">.*?</table>', page, re.S)[0]
+    assert not re.search(r"<td[^>]*>\d+</td>", table)
+    assert all(f"{each}=1" in table for each in ("missed", "spurious", "others"))
+    for link, shown in OBJECTS.findall(table):
+        figures = opened(client, html.unescape(link))
+        drawn = [len(re.findall('<g class="(?:right|wrong|missing|extra)"', f)) for f in figures]
+        assert sum(drawn) == int(shown) and all(drawn), link
+    listed = client.get(f"/api{html.unescape(link)}").json()["results"]
+    assert [len(each["overlay"]["boxes"]) for each in listed] == drawn
 
 
 def test_the_other_answers_and_a_held_out_class_open_their_own_pictures(db, client, monkeypatch):

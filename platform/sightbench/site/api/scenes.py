@@ -11,13 +11,18 @@ from sightbench.site.leaderboards.analysis import Examined
 from sightbench.site.leaderboards.keypoint_study import Study, study_of
 from sightbench.site.leaderboards.reviews import review_of
 from sightbench.site.leaderboards.scenes import Scene, scenes
-from sightbench.site.web.lookups import asked_edition, require_details, scene_run
-from sightbench.site.web.parameters import OfEdition, Paged
+from sightbench.site.web.lookups import asked_edition, chosen_objects, require_details, scene_run
+from sightbench.site.web.parameters import ChoosingObjects, OfEdition, Paged, PagingObjects
 
 
-@reading(Paged, page_shape(Scene))
+@reading(PagingObjects, page_shape(Scene))
 def judged_scenes(request: Request, number: int) -> Response:
-    """Test images with the answer set against the truth, those with most errors first."""
+    """Test images with the answer set against the truth, those with most errors first.
+
+    For `detect`, the parameters choose a cell of the confusion matrix, whose boxes alone are given.
+    """
+    if cell := chosen_objects(request.user, number, ChoosingObjects.read(request.query_params)):
+        return paged(request, cell.places, cell.scenes)
     run = scene_run(request.user, number)
     return paged(request, review_of(run).worst_first, partial(scenes, Examined.of(run)))
 

@@ -8,7 +8,8 @@ from sightbench.site.leaderboards.analysis import Examined
 from sightbench.site.leaderboards.keypoint_study import MOST_DETECTORS, MOST_IMAGES, study_of
 from sightbench.site.leaderboards.reviews import review_of
 from sightbench.site.leaderboards.scenes import scenes
-from sightbench.site.web.lookups import asked_edition, require_details, scene_run
+from sightbench.site.web.lookups import asked_edition, chosen_objects, require_details, scene_run
+from sightbench.site.web.parameters import ChoosingObjects
 
 _COPIED = 48  # A static site holds just the first page, since these pictures are large.
 
@@ -16,10 +17,13 @@ _COPIED = 48  # A static site holds just the first page, since these pictures ar
 @require_safe
 def run_scenes(request: HttpRequest, number: int) -> HttpResponse:
     run = scene_run(request.user, number)
+    given = ChoosingObjects.read(request.GET)
+    cell = chosen_objects(request.user, number, given)
+    places = cell.places if cell else review_of(run).worst_first
     size = _COPIED if isinstance(request.user, Copier) else 12
-    page = Paginator(review_of(run).worst_first, size).get_page(request.GET.get("page"))
-    shown = scenes(Examined.of(run), page)
-    context = {"run": run, "board": run.edition.board, "page": page, "scenes": shown}
+    page = Paginator(places, size).get_page(request.GET.get("page"))
+    context = {"run": run, "board": run.edition.board, "page": page, "cell": cell, "given": given}
+    context["scenes"] = cell.scenes(page) if cell else scenes(Examined.of(run), page)
     return render(request, "scenes/run.html", context)
 
 

@@ -12,14 +12,23 @@ from sightbench.core.errors import Refusal
 from sightbench.site.web.conflicts import Conflict
 
 _READ_ELSEWHERE = ("csrfmiddlewaretoken", "page")  # In a form or a query.
+_THIS_FIELD = re.compile("[Tt]his (field|value)")
 
 
 def cleaned(form: forms.BaseForm) -> dict[str, Any]:
     """The values of a form too small to be worth showing again with its errors."""
     if not form.is_valid():
-        named = {field.name: f"{field.label}: " for field in form}
-        raise Refusal(" ".join(f"{named.get(n, '')}{each[0]!s}" for n, each in form.errors.items()))
+        labels = {field.name: str(field.label) for field in form}
+        raise Refusal(" ".join(_about(labels.get(n), str(e[0])) for n, e in form.errors.items()))
     return form.cleaned_data
+
+
+def _about(label: str | None, error: str) -> str:
+    """Away from its field, an error has to say which that is."""
+    if not label:
+        return error
+    named, times = _THIS_FIELD.subn(lambda _: f"“{label}”", error)
+    return named if times else f"“{label}” is not accepted. {error}"
 
 
 @contextmanager

@@ -31,6 +31,7 @@ from sightbench.site.leaderboards.analysis import (
 from sightbench.site.leaderboards.comparisons import check_comparable
 from sightbench.site.leaderboards.matrix import confusion_matrix
 from sightbench.site.leaderboards.models import Snapshot
+from sightbench.site.leaderboards.objects import Counted, counted
 from sightbench.site.leaderboards.snapshots import Frozen
 from sightbench.site.methods.models import MethodVersion
 from sightbench.site.runs.models import Move, Run, Score, Submission
@@ -236,3 +237,10 @@ def scene_run(viewer: Viewer, number: int, report: str = "") -> Run:
     require_details(run.edition, viewer)
     require_task(run.edition.board, lambda t: report in t.reports if report else not t.has_classes)
     return run
+
+
+def chosen_objects(viewer: Viewer, number: int, given: Mapping[str, Any]) -> Counted | None:
+    """By the parameters of `ChoosingObjects`. None if they choose none, as for any other task."""
+    if not any(value is not False for value in given.values()):
+        return None
+    return counted(scene_run(viewer, number, "objects"), given)

@@ -16,6 +16,21 @@ from sightbench.site.leaderboards.ranking import Selection
 PAGE_SIZE = 50
 MOST_SHOWN = 1000
 _LARGEST = 2**31 - 1
+_IN_WORDS = {
+    **{name: f"choice of {name}" for name in ("entries", "download", "others")},
+    **{
+        name: f"choice of {name} ones"
+        for name in ("pretrained", "unanswered", "missed", "spurious")
+    },
+    **dict.fromkeys(("page_size", "top"), "number of rows"),
+    **dict.fromkeys(("around", "truth"), "class"),
+    "extra_data": "choice of extra data",
+    "sort": "order",
+    "under_ms": "time limit",
+    "by": "attribute",
+    "against": "other run",
+    "q": "search",
+}
 
 
 def _text(about: str, length: int = 255) -> serializers.CharField:
@@ -32,19 +47,38 @@ def _either(about: str) -> serializers.BooleanField:
     return serializers.BooleanField(default=None, allow_null=True, help_text=about)
 
 
+class BadParameters(Refusal):
+    """It reads as sentences, for a page. A program is also told each parameter's name."""
+
+    def __init__(self, rules: Mapping[str, str]) -> None:
+        super().__init__(" ".join(rules.values()))
+        self.with_names = " ".join(f"{name}: {rule}" for name, rule in rules.items())
+
+
 class Parameters(serializers.Serializer[Any]):
     @classmethod
     def read(cls, given: Mapping[str, Any]) -> dict[str, Any]:
         checker = cls(data=given)
         if not checker.is_valid():
-            raise Refusal(" ".join(f"{n}: {_first(e)}" for n, e in checker.errors.items()))
+            raise BadParameters({n: _rule_of(n, checker.fields[n]) for n in checker.errors})
         return dict(checker.validated_data)
 
 
-def _first(errors: Any) -> str:
-    if isinstance(errors, str):
-        return errors
-    return _first(next(iter(errors.values() if isinstance(errors, dict) else errors)))
+def _rule_of(name: str, field: object) -> str:
+    match field:
+        case serializers.ListField():
+            return f"Choose from 2 to {MOST_RUNS} results to compare."
+        case serializers.ChoiceField():
+            wanted = " or ".join(field.choices)
+        case serializers.IntegerField():
+            wanted = f"a whole number from {field.min_value} to {field.max_value:,}"
+        case serializers.FloatField():
+            wanted = f"a number of at least {field.min_value}"
+        case serializers.CharField():
+            wanted = f"{'at most' if field.allow_blank else '1 to'} {field.max_length:,} characters"
+        case _:
+            wanted = "true or false"
+    return f"The {_IN_WORDS.get(name, name)} must be {wanted}."
 
 
 class Paged(Parameters):
@@ -72,7 +106,7 @@ class Selecting(OfMachine, ChoosingEntries):
 
     def validate_under_ms(self, value: float) -> float:
         if not math.isfinite(value):
-            raise serializers.ValidationError("A valid number is required.")
+            raise serializers.ValidationError
         return value
 
 
@@ -176,15 +210,24 @@ class PagingImages(ChoosingImages, Paged):
     pass
 
 
-class Comparing(Parameters):
-    run = serializers.ListField(
-        child=_number(),
-        min_length=2,
-        max_length=MOST_RUNS,
-        error_messages=dict.fromkeys(
-            ("required", "min_length", "max_length"), f"Choose from 2 to {MOST_RUNS} to compare."
-        ),
+class ChoosingObjects(Parameters):
+    truth = serializers.CharField(required=False, trim_whitespace=False, max_length=255)
+    answer = serializers.CharField(
+        required=False, allow_blank=True, trim_whitespace=False, max_length=4000
     )
+    missed = serializers.BooleanField(default=False, help_text="In place of an `answer`.")
+    spurious = serializers.BooleanField(default=False, help_text="In place of a `truth`.")
+    others = serializers.BooleanField(
+        default=False, help_text="Only answers that lack a column in the matrix."
+    )
+
+
+class PagingObjects(ChoosingObjects, Paged):
+    pass
+
+
+class Comparing(Parameters):
+    run = serializers.ListField(child=_number(), min_length=2, max_length=MOST_RUNS)
 
 
 class ExportingComparison(Comparing, Formatted):
@@ -197,7 +240,6 @@ class ComparingInSuite(Parameters):
         default=list,
         max_length=MOST_RUNS,
         help_text="A method's name, or the number of one of its runs. By default, the first two.",
-        error_messages={"max_length": f"Choose from 2 to {MOST_RUNS} to compare."},
     )
 
 

@@ -11,6 +11,8 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from sightbench.core.errors import Refusal
+from sightbench.site.web.parameters import BadParameters
+from sightbench.site.web.ways_back import is_browsing
 
 # Of Python's other codecs, some make lone surrogates, and some make no text at all.
 _CHARSETS = ("utf-8", "utf-16", "utf-32", "ascii", "iso8859", "cp125")
@@ -54,6 +56,8 @@ def _why_unreadable(request: HttpRequest) -> str | None:
 
 
 def api_exception_handler(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, BadParameters) and not is_browsing(context["request"]):
+        error = Refusal(error.with_names)
     return exception_handler(
         ParseError(str(error)) if isinstance(error, Refusal) else error, context
     )

@@ -32,11 +32,11 @@ class WayBackMiddleware(MiddlewareMixin):
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         status, is_api = response.status_code, request.path.startswith("/api/")
-        if status == 405 and request.method == "GET" and not is_api and _is_browsing(request):
+        if status == 405 and request.method == "GET" and not is_api and is_browsing(request):
             return HttpResponseRedirect(_page_above(request.path))
         if response.get("Location", "").startswith(f"{settings.LOGIN_URL}?next="):
             return _to_sign_in(request) or response
-        if status >= 400 and _is_browsing(request) and (cause := _cause(response)):
+        if status >= 400 and is_browsing(request) and (cause := _cause(response)):
             if status == 401:
                 cause = "Sign in first."
             return _back(request, cause) or response
@@ -48,7 +48,7 @@ def expired_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     return _back(request, cause) or csrf_failure(request, reason)
 
 
-def _is_browsing(request: HttpRequest) -> bool:
+def is_browsing(request: HttpRequest) -> bool:
     """Whether the answer will fill the window. Over plain HTTP, browsers send only `Accept`."""
     wants_page = request.headers.get("Accept", "").startswith("text/html")
     return wants_page and request.headers.get("Sec-Fetch-Dest", "document") == "document"
@@ -63,7 +63,7 @@ def _came_from(request: HttpRequest) -> str:
 
 
 def _back(request: HttpRequest, cause: str) -> HttpResponse | None:
-    if not (_is_browsing(request) and (page := _came_from(request))):
+    if not (is_browsing(request) and (page := _came_from(request))):
         return None
     # The page to go back to may be refused too. Then the first cause has yet to be shown.
     if request.method == "GET" and (
@@ -77,7 +77,7 @@ def _back(request: HttpRequest, cause: str) -> HttpResponse | None:
 def _to_sign_in(request: HttpRequest) -> HttpResponse | None:
     """Signing in then leads to the page, and not to the address that its form was sent to."""
     is_part = "HX-Request" in request.headers
-    is_form = request.method == "POST" and _is_browsing(request)
+    is_form = request.method == "POST" and is_browsing(request)
     if not (is_form or is_part) or request.path.startswith("/accounts/"):
         return None
     if not (page := _came_from(request)):

@@ -14,13 +14,13 @@ def draw(width: int, height: int, answer: Answer) -> Overlay:
 
 
 def draw_judged(sample: Sample, answer: Answer, unknown: Collection[str]) -> Overlay:
-    boxes = [_judged(pair, unknown) for pair in pair_up(sample, answer)]
+    boxes = [judged_box(pair, unknown) for pair in pair_up(sample, answer)]
     extra = [each for each in boxes if each["outcome"] == "extra"][:MOST_UNMATCHED]
     others = [each for each in boxes if each["outcome"] != "extra"]
     return blank(*sample.shown_size) | {"boxes": extra + others}
 
 
-def _judged(pair: Pair, unknown: Collection[str]) -> DrawnBox:
+def judged_box(pair: Pair, unknown: Collection[str]) -> DrawnBox:
     truth, label = pair.labels
     outcome: Outcome = "wrong" if label is not None else "missing"
     if truth is None:

@@ -20,9 +20,7 @@ def panel_of(run: Run) -> dict[str, Any]:
     """The caller has checked that the viewer may see the test images."""
     review = review_of(run)
     classes, counts, views = (review.reports.get(n, []) for n in ("objects", "points", "views"))
-    if len(classes) > _MOST_LINES:
-        classes = sorted(classes, key=lambda each: (not each["objects"], each["hit_rate"] or 0))
-    lines = matrix_lines(classes[:_MOST_LINES])
+    lines = matrix_lines(run)
     return {
         "scenes": review.preview,
         "count": len(review.worst_first),

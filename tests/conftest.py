@@ -15,6 +15,7 @@ from sightbench.site.demo.tile_photos import PATTERN, write_tile_photos
 from sightbench.site.jobs.attempts import work_once
 from sightbench.site.jobs.queues import QUEUES
 from tests.access.world import add_people
+from tests.support.index import served_index
 from tests.support.site import Site
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -115,6 +116,13 @@ def migrated_home(tmp_path_factory):
 @pytest.fixture
 def site(migrated_home, tmp_path):
     return Site(shutil.copytree(migrated_home, tmp_path / "home"))
+
+
+@pytest.fixture
+def served(tmp_path):
+    """The address at which `tmp_path` is served, with a slash at its end."""
+    with served_index(tmp_path) as server:
+        yield server.url
 
 
 @pytest.fixture(scope="session")

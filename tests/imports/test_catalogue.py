@@ -2,9 +2,6 @@
 
 import shlex
 import tarfile
-import threading
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 from msgspec.structs import replace
@@ -47,15 +44,6 @@ LAYOUTS = {
 }
 
 
-@pytest.fixture
-def address(tmp_path):
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
-    with HTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
-
-
 def lay_out(name, folder):
     files = LAYOUTS.get(name) or oxford(name)
     if name.endswith("/"):
@@ -68,12 +56,12 @@ def lay_out(name, folder):
 
 
 @pytest.mark.parametrize("name", catalogue.items())
-def test_each_command_creates_its_papers_boards(db, tmp_path, address, monkeypatch, name):
+def test_each_command_creates_its_papers_boards(db, tmp_path, served, monkeypatch, name):
     item = catalogue.items()[name]
     names = [each.rpartition("/")[2] or each for each in item.sources]
     for each in names:
         lay_out(each, tmp_path)
-    sources = [each if each.endswith("/") else f"{address}/{each}" for each in names]
+    sources = [each if each.endswith("/") else served + each for each in names]
     monkeypatch.setattr(catalogue, "items", lambda: {name: replace(item, sources=sources)})
     monkeypatch.chdir(tmp_path)
     (listed,) = catalogue.listing()

@@ -1,12 +1,9 @@
-import functools
-import http.server
 import io
 import os
 import shutil
 import signal
 import subprocess
 import tarfile
-import threading
 from contextlib import suppress
 from pathlib import Path
 
@@ -94,17 +91,12 @@ def test_a_damaged_archive_never_crashes_the_import(tmp_path, archive, at, damag
         assert len(reading.samples) + len(reading.skipped) == 1
 
 
-def test_an_address_is_downloaded(db, tmp_path):
+def test_an_address_is_downloaded(db, tmp_path, served):
     (tmp_path / "set.zip").write_bytes(zipped(FILES))
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
-    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        address = f"http://127.0.0.1:{server.server_port}"
-        with local_copy(f"{address}/set.zip?download=1", silent) as (path, called):
-            assert import_dataset(path, "set", called=called).image_count == 2
-        with pytest.raises(Refusal, match="404"), local_copy(f"{address}/gone.zip", silent):
-            pass
-        server.shutdown()
+    with local_copy(f"{served}set.zip?download=1", silent) as (path, called):
+        assert import_dataset(path, "set", called=called).image_count == 2
+    with pytest.raises(Refusal, match="404"), local_copy(f"{served}gone.zip", silent):
+        pass
 
 
 @pytest.mark.slow

@@ -1,6 +1,4 @@
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+import runpy
 
 import pytest
 from defusedxml import ElementTree
@@ -11,10 +9,13 @@ from playwright.sync_api import expect
 from sightbench.site.accounts.tokens import issue_token
 from sightbench.site.datasets.models import Dataset
 from sightbench.site.pages.badges import GREY, drawn
+from sightbench.site.settings import location, security
 from sightbench.site.suites.definitions import create_suite
 from tests.support.rankings import enter, made_up_board, made_up_samples
 
 ORIGIN = "Access-Control-Allow-Origin"
+PUBLIC = "1.2.3.4"  # Only ever written in a header.
+BROWSERS = [PUBLIC, "127.0.0.1", "10.0.0.7", "fd00::7"]
 SVG = "{http://www.w3.org/2000/svg}"
 
 
@@ -141,7 +142,10 @@ def test_any_text_stays_text_in_a_badge(text):
     assert all(ours in (theirs, " ") for ours, theirs in zip(status, f"<a>&{text}", strict=True))
 
 
-def test_other_origins_read_what_the_api_tells_a_visitor_and_no_more(client, plain, people):
+def test_other_origins_read_what_the_api_tells_a_visitor_and_no_more(
+    client, plain, people, settings
+):
+    settings.CORS_FROM_INSIDE = True
     rows = "/api/boards/plain/leaderboard/"
     visitors = client.get(rows)
     assert visitors[ORIGIN] == client.get("/api/boards/none/")[ORIGIN] == "*"
@@ -157,33 +161,44 @@ def test_other_origins_read_what_the_api_tells_a_visitor_and_no_more(client, pla
         assert {"Cookie", "Authorization"} <= {*reply["Vary"].split(", ")}
 
 
-def test_only_reading_passes_a_preflight_and_a_site_can_turn_it_all_off(client, plain, settings):
+def test_only_reading_passes_a_preflight(client, db, settings):
     def preflight(method):
         return client.options("/api/boards/", HTTP_ACCESS_CONTROL_REQUEST_METHOD=method)
 
+    settings.CORS_FROM_INSIDE = True
     assert (preflight("GET").status_code, preflight("GET")[ORIGIN]) == (204, "*")
     assert "Authorization" not in preflight("GET")["Access-Control-Allow-Headers"]
     assert ORIGIN not in preflight("POST")
-    settings.CORS = False
-    badge = client.get("/boards/plain/badge.svg?method=any")
-    assert not any(ORIGIN in each for each in (preflight("GET"), client.get("/api/boards/"), badge))
-    assert "fetch(" not in client.get("/boards/plain/cite/").text
 
 
-@pytest.fixture
-def other_site(tmp_path):
-    """Serves `tmp_path`. Its host is the live server's, so the browser sends that its cookies."""
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02]).start()
-        yield f"http://localhost:{server.server_port}/"
-        server.shutdown()
+@pytest.mark.parametrize(
+    ("url", "chosen", "opened"),
+    [
+        ("", "", []),
+        ("https://bench.example.org", "", [PUBLIC]),
+        ("https://bench.example.org", "false", []),
+        ("", "true", BROWSERS),
+    ],
+)
+def test_no_page_reads_a_site_through_a_browser_inside_its_network(
+    client, plain, settings, monkeypatch, url, chosen, opened
+):
+    monkeypatch.setattr(location, "SITE_URL", url)
+    monkeypatch.setenv("SIGHTBENCH_CORS", chosen)
+    for name, value in runpy.run_path(security.__file__).items():
+        if name.startswith(("CORS", "ALLAUTH")):
+            setattr(settings, name, value)
+    for browser in BROWSERS:
+        client.defaults["HTTP_X_FORWARDED_FOR" if url else "REMOTE_ADDR"] = browser
+        assert (ORIGIN in client.get("/api/boards/")) == (browser in opened)
+        assert ("fetch(" in client.get("/boards/plain/cite/").text) == (browser in opened)
 
 
 @pytest.mark.slow
 def test_the_copied_snippets_work_from_another_origin(
-    live_server, page, client, people, other_site, tmp_path
+    live_server, page, client, people, served, tmp_path, settings
 ):
+    settings.CORS_FROM_INSIDE = True
     board = made_up_board("plain", made_up_samples(100, device=2), hidden=True)
     run = enter(board, "mine", right_on(70), team="ours")
     client.force_login(people.maintainer)
@@ -203,7 +218,7 @@ def test_the_copied_snippets_work_from_another_origin(
     forbidden = f'<iframe src="{live_server.url}/boards/plain/"></iframe>'
     (tmp_path / "index.html").write_text(frame + copied("HTML") + forbidden)
 
-    page.goto(other_site)
+    page.goto(served.replace("127.0.0.1", "localhost"))  # The host of the live server's cookies.
     table, refused = (each.content_frame.locator("table") for each in page.locator("iframe").all())
     assert "mine" in table.text_content()
     assert "Worst slice" not in table.text_content()

@@ -14,7 +14,6 @@ from sightbench.site.methods.models import Method
 from sightbench.site.pages.embeds import for_any_cache
 from sightbench.site.runs.models import Run
 from sightbench.site.web import parameters
-from sightbench.site.web.cors import allow_any_origin
 from sightbench.site.web.downloads import svg_response
 from sightbench.site.web.guards import View
 from sightbench.site.web.lookups import find_edition, find_suite
@@ -86,9 +85,7 @@ def drawn(subject: str, status: str, colour: str) -> HttpResponse:
         )
         width += length + 2 * _MARGIN
     context = {"fields": fields, "width": width}
-    response = svg_response(render_to_string("embeds/badge.svg", context).encode())
-    allow_any_origin(response)
-    return response
+    return svg_response(render_to_string("embeds/badge.svg", context).encode())
 
 
 def _width(character: str) -> float:

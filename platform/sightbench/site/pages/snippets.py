@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
-from django.conf import settings
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
@@ -16,6 +15,7 @@ from sightbench.site.methods.models import Method
 from sightbench.site.runs.models import Run
 from sightbench.site.statements import built_once
 from sightbench.site.suites.models import Suite
+from sightbench.site.web.cors import is_open_to_scripts
 from sightbench.site.web.parameters import MOST_SHOWN
 
 _MOST_BADGES = 24
@@ -53,7 +53,7 @@ def frame_of(request: HttpRequest, subject: Board | Suite, newest: int = 0) -> F
         address,
         f'<iframe src="{escape(address)}" title="Leaderboard of {subject}" '
         'width="100%" height="640" style="border: 0" loading="lazy"></iframe>',
-        script if settings.CORS else "",
+        script if is_open_to_scripts(request) else "",
     )
 
 

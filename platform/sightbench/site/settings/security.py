@@ -13,7 +13,8 @@ ALLOWED_HOSTS = [
     "[::1]",
     *text("ALLOWED_HOSTS").replace(",", " ").split(),
 ]
-CORS = flag("SIGHTBENCH_CORS", default=True)
+CORS_FROM_OUTSIDE = flag("SIGHTBENCH_CORS", default=bool(SITE_URL))
+CORS_FROM_INSIDE = flag("SIGHTBENCH_CORS", default=False)
 
 if SITE_URL:
     _address = urlsplit(SITE_URL)

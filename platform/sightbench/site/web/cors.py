@@ -1,5 +1,8 @@
 """Lets scripts on other sites read what the API tells a visitor, and nothing else."""
 
+from ipaddress import ip_address
+
+from allauth.account.adapter import get_adapter
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.utils.cache import patch_vary_headers
@@ -33,19 +36,21 @@ class CorsMiddleware(MiddlewareMixin):
         )
         is_reading = request.method in _READING or _is_preflight_of_reading(request)
         if is_reading and not is_named and response.status_code not in (401, 403):
-            allow_any_origin(response)
+            response["Access-Control-Allow-Origin"] = "*"  # Never honoured with cookies.
             response["Access-Control-Expose-Headers"] = "Content-Disposition, ETag, Retry-After"
         return response
 
 
-def allow_any_origin(response: HttpResponse) -> None:
-    """Browsers never honour the star for a request with cookies."""
-    if settings.CORS:
-        response["Access-Control-Allow-Origin"] = "*"
+def is_open_to_scripts(request: HttpRequest) -> bool:
+    """A browser on this machine or a private network reaches what a page's author may not."""
+    return settings.CORS_FROM_INSIDE or (
+        settings.CORS_FROM_OUTSIDE and ip_address(get_adapter().get_client_ip(request)).is_global
+    )
 
 
 def _is_shared(request: HttpRequest) -> bool:
-    return settings.CORS and request.path.startswith("/api/") and request.path != "/api/docs/"
+    is_api = request.path.startswith("/api/") and request.path != "/api/docs/"
+    return is_api and is_open_to_scripts(request)
 
 
 def _is_preflight_of_reading(request: HttpRequest) -> bool:

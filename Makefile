@@ -33,7 +33,7 @@ deep-env: $(UV)
 	test -x .venv-deep/bin/python || micromamba create --quiet --yes --prefix "$(CURDIR)/.venv-deep" \
 	  --channel conda-forge python=3.11 pytorch-cpu 'torchvision=*=cpu*'
 	$(UV) export --quiet --frozen --no-hashes --extra deep --group test --output-file .tools/deep.txt \
-	  --prune torch --prune torchvision --prune mlcroissant --prune moto --prune schemathesis \
+	  --prune torch --prune torchvision --prune mlcroissant --prune schemathesis \
 	  --prune playwright --prune axe-playwright-python
 	$(UV) pip install --quiet --python .venv-deep/bin/python --no-deps --requirements .tools/deep.txt
 

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from sightbench.site.storage import blobs
@@ -5,20 +7,17 @@ from tests.conftest import need
 from tests.support import services
 
 
-def server(kind):
+@pytest.fixture(scope="session")
+def postgres():
     need(services.installed(), "PostgreSQL and redis-server are not installed.")
-    with kind() as started:
+    with services.Postgres() as started:
         yield started
 
 
 @pytest.fixture(scope="session")
-def postgres():
-    yield from server(services.Postgres)
-
-
-@pytest.fixture(scope="session")
 def s3():
-    with services.S3() as started:
+    need(shutil.which("minio"), "MinIO is not on the path.")
+    with services.Minio() as started:
         yield started
 
 

@@ -1,4 +1,4 @@
-"""Real PostgreSQL, Redis and S3 servers, each in a scratch folder on a free loopback port.
+"""Real PostgreSQL, Redis and MinIO servers, each in a scratch folder on a free loopback port.
 
 `python -m tests.support.services COMMAND...` runs a command with DATABASE_URL set to a new server.
 """
@@ -12,6 +12,8 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+import requests
 
 from tests.support.site import wait_for
 
@@ -116,21 +118,34 @@ class Redis(Server):
             assert connection.recv(16) == b"+OK\r\n"
 
 
-class S3(Server):
+class Minio(Server):
+    _KEY = "sightbench"
+
     def command(self):
-        return [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(self.port)]
+        # Without the last two, it would ask its makers for updates and open a port to all.
+        given = f"ROOT_USER={self._KEY} ROOT_PASSWORD={self._KEY} UPDATE=off BROWSER=off"
+        options = f"server data --address 127.0.0.1:{self.port} --certs-dir certs"
+        return ["env", *(f"MINIO_{each}" for each in given.split()), "minio", *options.split()]
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    def answers(self):
+        return super().answers() and requests.get(f"{self.url}/minio/health/cluster", timeout=60).ok
 
     def new_bucket(self):
         """The environment of a site that keeps its files in an empty bucket here."""
-        import requests
+        import boto3
 
-        endpoint, bucket = f"http://127.0.0.1:{self.port}", f"site-{secrets.token_hex(4)}"
-        requests.put(f"{endpoint}/{bucket}", timeout=120).raise_for_status()
+        bucket = f"site-{secrets.token_hex(4)}"
+        session = boto3.Session(self._KEY, self._KEY, region_name="us-east-1")
+        session.client("s3", endpoint_url=self.url).create_bucket(Bucket=bucket)
         return {
             "S3_BUCKET": bucket,
-            "S3_ENDPOINT_URL": endpoint,
-            "AWS_ACCESS_KEY_ID": "testing",
-            "AWS_SECRET_ACCESS_KEY": "testing",
+            "S3_ENDPOINT_URL": self.url,
+            "AWS_ACCESS_KEY_ID": self._KEY,
+            "AWS_SECRET_ACCESS_KEY": self._KEY,
             "AWS_DEFAULT_REGION": "us-east-1",
             "AWS_EC2_METADATA_DISABLED": "true",
             "AWS_CONFIG_FILE": os.devnull,

@@ -18,7 +18,7 @@ from sightbench.core.samples import Object
 from sightbench.site.accounts.tokens import issue_token
 from sightbench.site.boards.creation import create_board
 from sightbench.site.boards.image_ids import places_by_id
-from sightbench.site.boards.models import Board, Phase
+from sightbench.site.boards.models import Board, Edition, Phase
 from sightbench.site.datasets.details import change_dataset
 from sightbench.site.datasets.imports import import_dataset
 from sightbench.site.datasets.versions import add_samples
@@ -262,3 +262,31 @@ def test_no_hash_of_the_board_confirms_a_guess_at_its_labels(samples):
     plain = dataset_hash(board.dataset.latest.samples), folds_hash(board.edition.split)
     keyed = [(each.edition.dataset_hash, each.edition.folds_hash) for each in (board, twin)]
     assert len({*plain, *keyed[0], *keyed[1]}) == 6
+
+
+@pytest.mark.parametrize("were_public", [False, True])
+def test_nor_does_a_hash_of_an_open_board_made_before_or_after(samples, were_public):
+    def plain(board):
+        edition = Board.objects.get(pk=board.pk).edition
+        return (
+            edition.dataset_hash == dataset_hash(edition.version.samples),
+            edition.folds_hash == folds_hash(edition.split),
+        )
+
+    def open_boards(name):
+        apart = {"where": {"role": "train"}, "settings": {"folds": 2}}
+        sharing = create_board(f"{name}-sharing", dataset, "roles")
+        return sharing, create_board(f"{name}-apart", dataset, "k-fold", **apart)
+
+    dataset = add_samples("photos", samples, public=were_public).dataset
+    before = open_boards("before")
+    create_board("labels", dataset, "roles", hidden_labels=True)
+    assert [*map(plain, before)] == [(were_public, were_public), (were_public, True)]
+    assert [*map(plain, open_boards("after"))] == [(False, False), (False, True)]
+    cited = list(Edition.objects.order_by("pk").values_list("dataset_hash", "folds_hash"))
+    create_board("twin", dataset, "roles", hidden_labels=True)
+    assert (
+        list(Edition.objects.order_by("pk").values_list("dataset_hash", "folds_hash"))[:-1] == cited
+    )
+    trained = add_samples("trained", [each for each in samples if each.role == "train"]).dataset
+    assert all(plain(create_board("trained", trained, "k-fold", settings={"folds": 2})))

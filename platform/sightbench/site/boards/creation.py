@@ -1,4 +1,3 @@
-import hmac
 import secrets
 from collections.abc import Mapping
 from typing import Any
@@ -19,6 +18,7 @@ from sightbench.core.split import Split
 from sightbench.core.tasks import TASKS
 from sightbench.site.boards import splits
 from sightbench.site.boards.hidden_labels import require_labels_stay_hidden
+from sightbench.site.boards.keyed_hashes import key_neighbours, keyed
 from sightbench.site.boards.models import Board, Edition, Phase
 from sightbench.site.boards.private_part import sides_in_advance, with_private_part
 from sightbench.site.boards.rules import OF_PHASE, check_closing_time
@@ -133,15 +133,17 @@ def add_edition(
     if board.hidden:
         hide(board, version, split)
         require_labels_stay_hidden(board, version, split)  # Again, now that the dataset is locked.
-    return board.editions.create(
+    edition = board.editions.create(
         number=board.editions.count() + 1,
         version=version,
         scorer_version=TASKS[board.task].scorer_version,
         were_public=were_public,
-        dataset_hash=_keyed(board, dataset_hash(version.samples)),
+        dataset_hash=keyed(board, dataset_hash(version.samples)),
         **(scoring or board.scoring).stored,
         **frozen_fields(board, split),
     )
+    key_neighbours(edition)
+    return edition
 
 
 def frozen_fields(board: Board, split: Split) -> dict[str, Any]:
@@ -150,7 +152,7 @@ def frozen_fields(board: Board, split: Split) -> dict[str, Any]:
         "fold_sizes": fold_sizes(split),
         "notes": split.notes,
         "ranks_times": not split.shows_tests_in_fit,
-        "folds_hash": _keyed(board, folds_hash(split)),
+        "folds_hash": keyed(board, folds_hash(split)),
     }
 
 
@@ -160,12 +162,6 @@ def fold_sizes(split: Split) -> list[dict[str, Any]]:
         | ({"unlabelled": len(fold.unlabelled)} if fold.unlabelled else {})
         for fold in split.folds
     ]
-
-
-def _keyed(board: Board, digest: str) -> str:
-    """Who has the pixels could try labels, and private parts, until a plain hash came out equal."""
-    secret = board.id_secret.encode()
-    return hmac.digest(secret, digest.encode(), "sha256").hex() if secret else digest
 
 
 def _taken(name: str) -> Refusal:

@@ -62,7 +62,7 @@ def state_of(edition: Edition, selection: Selection) -> tuple[object, ...]:
     teams = repr(list(Team.objects.order_by("pk").values_list("name", flat=True)))
     return (
         *(edition.pk, edition.created_at, edition.board.name, ranking.part, entries),
-        *(has_secrets(edition), edition.board.dataset.synthetic),
+        *(has_secrets(edition), edition.board.dataset.synthetic, edition.dataset_hash),
         hashlib.sha256(teams.encode()).digest(),
     )
 

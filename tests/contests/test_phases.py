@@ -6,6 +6,7 @@ import zipfile
 import pytest
 
 from sightbench.core.errors import Refusal
+from sightbench.core.scorings import Scoring
 from sightbench.site.accounts.roles import OPERATOR
 from sightbench.site.boards.creation import create_board
 from sightbench.site.contests import oversight
@@ -19,6 +20,7 @@ from sightbench.site.leaderboards.ranking import Selection
 from sightbench.site.leaderboards.rows import leaderboard
 from sightbench.site.runs import ownership
 from sightbench.site.runs.models import Score, Submission
+from sightbench.site.runs.moves import change_metric
 from sightbench.site.suites.definitions import create_suite
 from tests.support.contests import (
     contest_of,
@@ -181,6 +183,37 @@ def test_organisers_rerun_disqualify_and_download_and_each_act_is_logged(sealed,
     assert {row["file"] for row in rows} < set(archive.namelist())
     acts = [each.text.split()[0] for each in contest.acts.order_by("pk")]
     assert acts == ["Created", "Ran", "Disqualified", "Reinstated", "Downloaded"]
+
+
+@pytest.mark.parametrize("named", ["dev", "end"])
+def test_a_rerun_replaces_a_score_in_each_phase_where_it_stands(sealed, named):
+    contest = contest_of(phase("dev", sealed), phase("end", sealed, 2, 3, rerun_only=True))
+    send(entrant(contest, "ada"), sealed, "a", 1, 1)
+    pass_days(contest, 2.5)
+    oversight.rerun(contest, OPERATOR, Attempt.objects.get(stage__name=named).pk)
+    (again,) = judge_waiting(0, 0)
+    assert [table_of(each).rows[0]["runs"] for each in contest.schedule] == [
+        {"sealed": again.pk}
+    ] * 2
+
+
+def test_a_team_that_is_reinstated_has_its_entry_however_often_the_board_has_moved(sealed, work):
+    contest = contest_of(phase("dev", sealed))
+    send(entrant(contest, "ada"), sealed, "a")
+    oversight.disqualify(contest, OPERATOR, "ada", "By mistake.")
+    for metric in ("macro_f1", "balanced_accuracy"):
+        change_metric(sealed, Scoring("classify", metric))
+        work()
+    pass_days(contest, 2)
+    oversight.reinstate(contest, OPERATOR, "ada")
+    assert methods(contest) == ["a"]
+
+
+def test_a_phase_states_the_quota_that_holds_on_an_open_board_with_secrets(dataset, board, client):
+    contest_of(phase("dev", board))
+    assert "a day." not in client.get("/contests/cup/phases/dev/").text
+    create_board("hidden", dataset, "regime-a", settings={"test": 2}, hidden=True)
+    assert "5 a day." in client.get("/contests/cup/phases/dev/").text
 
 
 def test_a_check_that_ends_after_a_disqualification_publishes_nothing(sealed):

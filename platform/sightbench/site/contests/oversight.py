@@ -90,7 +90,7 @@ def extend(
 
 @transaction.atomic
 def rerun(contest: Contest, organiser: Viewer, entry: int) -> str:
-    """The new score replaces the old one. If it gets none, the old one stands."""
+    """The new score replaces the old one in every phase. If it gets none, the old one stands."""
     contest.lock()
     if not (attempt := Attempt.objects.filter(stage__contest=contest, pk=entry).first()):
         raise Refusal(f"{contest} has no entry {entry}.")
@@ -105,7 +105,7 @@ def rerun(contest: Contest, organiser: Viewer, entry: int) -> str:
         raise Refusal(f"Entry {entry} is being judged now.")
     for part in {part.board_id: part for part in parts}.values():
         is_published = part.run.published if part.run else part.publishes
-        attempt.parts.add(run_again(part, part.board, is_published))
+        run_again(part, part.board, is_published).part_of.set(part.part_of.all())
     return contest.log(organiser, f"Ran entry {entry} of {attempt.team} again.")
 
 

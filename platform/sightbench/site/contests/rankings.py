@@ -46,9 +46,10 @@ def counted_in(stage: Stage, editions: Sequence[Edition]) -> list[Result]:
     results = results_in(stage, editions)
     if stage.settled_at:
         return [each for each in results if each.counts]
-    barred = Run.objects.filter(disqualifications__contest=stage.contest)
-    barred |= Run.objects.filter(earlier__in=barred.values("pk"))
-    kept = set(barred.values_list("pk", flat=True))  # A team that is let back in has its entry.
+    # A team that is let back in has its entry, on whichever edition that stands by then.
+    kept, barred = set[int](), Run.objects.filter(disqualifications__contest=stage.contest)
+    while numbers := set(barred.values_list("pk", flat=True)) - kept:
+        kept, barred = kept | numbers, Run.objects.filter(earlier__in=numbers)
     results = [each for each in results if kept.issuperset(each.unpublished)]
     if stage.rerun_only:
         return results

@@ -16,10 +16,12 @@ from sightbench.core.options.contests import ADMISSIONS
 from sightbench.site.accounts.copiers import rows_a_page
 from sightbench.site.accounts.models import User
 from sightbench.site.boards.models import Board
+from sightbench.site.boards.secrecy import has_secrets
 from sightbench.site.contests import entrants
 from sightbench.site.contests.announcements import announcements_for
 from sightbench.site.contests.models import Contest, Stage
 from sightbench.site.contests.picks import entry_rule, own_entries, pick, why_not_pick
+from sightbench.site.contests.results import editions_of
 from sightbench.site.contests.schedule import awaited
 from sightbench.site.contests.standings import table_of
 from sightbench.site.contests.targets import suite_of
@@ -99,7 +101,7 @@ def phase_page(request: HttpRequest, name: str, phase: str) -> HttpResponse:
         "awaited": stage.phase.is_closed and not stage.settled_at and awaited(stage),
         "targets": _submit_pages(stage, boards),
         "deadline": stage.closes_at,
-        "daily_quota": stage.phase.runs_a_day(any(board.hidden for board in boards)),
+        "daily_quota": stage.phase.runs_a_day(any(map(has_secrets, editions_of(stage)))),
     }
     if isinstance(user, User) and entrants.admitted(stage.contest).filter(user=user).exists():
         context["deadline"] = stage.deadline_of(user.team)

@@ -45,6 +45,7 @@ def test_a_large_file_is_streamed_and_checked(store, tmp_path):
     with (tmp_path / "large").open("wb") as file:
         file.truncate(65 * 2**20)
     digest = blobs.put_file(tmp_path / "large")
+    store.move(digest, to_trash=True)  # In S3, that is a copy in several parts.
     store.forget(digest)
     assert store.checked(digest).stat().st_size == 65 * 2**20
     assert blobs.digest_of(blobs.local_path(digest)) == digest
@@ -153,9 +154,14 @@ def test_a_damaged_copy_in_the_cache_is_fetched_again(bucket_store):
 
 
 @pytest.mark.slow
-def test_a_failing_bucket_is_named_as_such(bucket_store, settings):
-    settings.S3_BUCKET = "absent"
+@pytest.mark.parametrize("fault", ["NoSuchBucket", "SignatureDoesNotMatch"])
+def test_a_failing_bucket_is_named_as_such(bucket_store, settings, monkeypatch, fault):
+    if fault == "NoSuchBucket":
+        settings.S3_BUCKET = "absent"
+    else:
+        monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "mistyped")
     blobs.store.cache_clear()
-    with pytest.raises(OSError, match="NoSuchBucket") as caught:
-        blobs.put(b"content")
-    assert explain(caught.value) == "The file store failed."
+    for asking in (lambda: blobs.put(b"content"), lambda: blobs.read("0" * 64)):
+        with pytest.raises(OSError, match=fault) as caught:
+            asking()
+        assert explain(caught.value) == "The file store failed."

@@ -6,6 +6,7 @@ import zipfile
 import pytest
 
 from sightbench.core.errors import Refusal
+from sightbench.core.progress import silent
 from sightbench.core.scorings import Scoring
 from sightbench.site.accounts.roles import OPERATOR
 from sightbench.site.boards.creation import create_board
@@ -16,6 +17,7 @@ from sightbench.site.contests.picks import pick
 from sightbench.site.contests.reports import as_csv, as_latex, report_of
 from sightbench.site.contests.schedule import advance
 from sightbench.site.contests.standings import table_of
+from sightbench.site.jobs.waits import see_through
 from sightbench.site.leaderboards.ranking import Selection
 from sightbench.site.leaderboards.rows import leaderboard
 from sightbench.site.runs import ownership
@@ -197,13 +199,12 @@ def test_a_rerun_replaces_a_score_in_each_phase_where_it_stands(sealed, named):
     ] * 2
 
 
-def test_a_team_that_is_reinstated_has_its_entry_however_often_the_board_has_moved(sealed, work):
+def test_a_team_that_is_reinstated_has_its_entry_however_often_the_board_has_moved(sealed):
     contest = contest_of(phase("dev", sealed))
     send(entrant(contest, "ada"), sealed, "a")
     oversight.disqualify(contest, OPERATOR, "ada", "By mistake.")
     for metric in ("macro_f1", "balanced_accuracy"):
-        change_metric(sealed, Scoring("classify", metric))
-        work()
+        see_through(change_metric(sealed, Scoring("classify", metric)), silent)
     pass_days(contest, 2)
     oversight.reinstate(contest, OPERATOR, "ada")
     assert methods(contest) == ["a"]

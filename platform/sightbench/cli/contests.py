@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,6 +14,13 @@ from sightbench.cli.terminal import as_table
 if TYPE_CHECKING:
     from sightbench.client.backend import Row
 
+file_option = click.option(
+    "--from",
+    "file",
+    required=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Its contest.toml.",
+)
 phase_option = click.option("--phase", default="", help="By default, the last that has opened.")
 
 

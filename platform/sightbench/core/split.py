@@ -57,6 +57,11 @@ class Split(msgspec.Struct, frozen=True, dict=True):
         return fold.classes or self.named or self._known_classes
 
     @property
+    def all_tested(self) -> list[Sample]:
+        """Fold by fold, so a sample is there as often as it is tested."""
+        return [self.samples[index] for fold in self.folds for index in fold.test]
+
+    @property
     def given(self) -> set[int]:
         """The samples that any `fit` gets, with their truth or without."""
         return {index for fold in self.folds for index in (*fold.train, *fold.unlabelled)}

@@ -52,7 +52,7 @@ def mark_answers(task: Task, split: Split, answers: Answers) -> Marks:
     """Of a task that marks nothing, they tell only which images were answered."""
     unknown = frozenset(split.unknown)
     mark = task.mark or (lambda sample, answer, unknown: Mark(1, 0, answer is None))
-    samples = [sample for fold in split.folds for sample in split.tested(fold)]
+    samples = split.all_tested
     pairs = zip(samples, chain.from_iterable(answers), strict=True)
     marks = chain.from_iterable(mark(sample, answer, unknown) for sample, answer in pairs)
     fold = np.repeat(np.arange(len(split.folds)), [len(fold.test) for fold in split.folds])

@@ -99,8 +99,7 @@ def _given(edition: Edition, viewer: Viewer) -> list[int]:
 
 def _note_handout(edition: Edition, viewer: Viewer) -> None:
     if edition.board.hidden_labels and not manages(viewer, edition.board):
-        split = edition.split
-        record_handout({each.pixels for fold in split.folds for each in split.tested(fold)})
+        record_handout({each.pixels for each in edition.split.all_tested})
 
 
 def _files(texts: Mapping[str, str], pictures: Mapping[str, Sample]) -> Files:

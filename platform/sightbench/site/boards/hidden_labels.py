@@ -5,7 +5,7 @@ attribute. These are the folds, and the neighbours, with which that would not be
 """
 
 from sightbench.core.errors import Refusal
-from sightbench.core.samples import Sample, class_names
+from sightbench.core.samples import class_names
 from sightbench.core.split import Split
 from sightbench.site.boards.models import Board
 from sightbench.site.boards.seals import editions_in_use
@@ -27,8 +27,8 @@ def require_labels_stay_hidden(board: Board, version: Version, split: Split) -> 
         others = others.filter(board__hidden_labels=True)
     for edition in others.exclude(board__name=board.name).select_related("board"):
         other, theirs = edition.board, edition.split
-        kin = with_kin({each.pixels for each in _tested(split)}, families_in(version))
-        if kin.isdisjoint(each.pixels for each in _tested(theirs)):
+        kin = with_kin({each.pixels for each in split.all_tested}, families_in(version))
+        if kin.isdisjoint(each.pixels for each in theirs.all_tested):
             continue
         if board.hidden_labels != other.hidden_labels:
             does = "hands them out" if other.hidden_labels else "keeps them secret"
@@ -53,7 +53,7 @@ def _why_folds_tell(board: Board, version: Version, split: Split) -> str | None:
             f"entrants get the training labels, and {shared:,} of the training images are also "
             "tested, or are frames of a clip that is"
         )
-    if board.definition.has_classes and len(class_names(_tested(split))) > 1:
+    if board.definition.has_classes and len(class_names(split.all_tested)) > 1:
         for fold in split.folds:
             if len(class_names(split.tested(fold))) == 1:
                 return f"all test images of {fold.name!r} have one class"
@@ -67,7 +67,7 @@ def _tells(board: Board, split: Split, other: Board, theirs: Split) -> bool:
     if board.label_from == other.label_from:
         # Boards that choose alike differ only until the second has followed the first's move.
         is_alike = _choice(board) == _choice(other)
-        return not is_alike and class_names(_tested(split)) != class_names(_tested(theirs))
+        return not is_alike and class_names(split.all_tested) != class_names(theirs.all_tested)
     return (other.label_from or "label") in (*board.where, board.settings.get("by"))
 
 
@@ -78,8 +78,4 @@ def _choice(board: Board) -> object:
 
 
 def _has_crops(split: Split) -> bool:
-    return any(each.crop for each in _tested(split))
-
-
-def _tested(split: Split) -> list[Sample]:
-    return [sample for fold in split.folds for sample in split.tested(fold)]
+    return any(each.crop for each in split.all_tested)

@@ -44,5 +44,4 @@ def _key(edition: Edition, hiding: Board, hidden: set[str]) -> None:
 
 
 def _tested(edition: Edition) -> set[str]:
-    split = edition.split
-    return {each.pixels for fold in split.folds for each in split.tested(fold)}
+    return {each.pixels for each in edition.split.all_tested}

@@ -74,10 +74,7 @@ def change_in_tests(before: Split, after: Split) -> dict[str, int]:
     """A picture that only has another path, label or fold counts as kept."""
     if before.folds is after.folds:  # They were kept.
         return {"kept": sum(len(fold.test) for fold in after.folds), "removed": 0, "added": 0}
-    old, new = (
-        Counter((s.pixels, s.crop) for fold in split.folds for s in split.tested(fold))
-        for split in (before, after)
-    )
+    old, new = (Counter((s.pixels, s.crop) for s in split.all_tested) for split in (before, after))
     return {
         "kept": (old & new).total(),
         "removed": (old - new).total(),

@@ -80,5 +80,5 @@ def _sealable(board: Board, version: Version, split: Split, earlier: Split | Non
         return set()
     family = families_in(version)
     sides = settled(board, family, earlier)
-    tested = {sample.pixels for fold in split.folds for sample in split.tested(fold)}
+    tested = {sample.pixels for sample in split.all_tested}
     return set(with_kin({pixels for pixels in tested if sides.get(pixels, True)}, family))

@@ -28,7 +28,7 @@ def hide(board: Board, version: Version, split: Split) -> None:
 
 
 def pixels_to_hide(version: Version, split: Split) -> set[str]:
-    tested = [sample for fold in split.folds for sample in split.tested(fold)]
+    tested = split.all_tested
     # The next frame of a clip gives a test image away as well as a copy would.
     clips = {sample.attributes.get("clip") for sample in tested} - {None}
     frames = (sample for sample in version.samples if sample.attributes.get("clip") in clips)
@@ -42,7 +42,7 @@ def count_once_public(board: Board, split: Split) -> int | None:
     public = ever_public() | _shown_to_entrants()
     if not board.hidden_labels:
         public |= handed_out()
-    count = sum(sample.pixels in public for fold in split.folds for sample in split.tested(fold))
+    count = sum(sample.pixels in public for sample in split.all_tested)
     is_unknown = board.pk and board.editions.filter(were_public=None).exists()
     return None if is_unknown and not count else count
 

@@ -2,18 +2,13 @@ from pathlib import Path
 
 import click
 
+from sightbench.cli.contests import file_option
 from sightbench.cli.options import json_option, open_site, report
 
 
 @click.command()
 @click.argument("contest")
-@click.option(
-    "--from",
-    "file",
-    required=True,
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Its contest.toml.",
-)
+@file_option
 @json_option
 def command(contest: str, file: Path, as_json: bool) -> None:
     """Create a contest, on boards or suites that exist."""

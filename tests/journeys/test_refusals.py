@@ -16,6 +16,13 @@ from tests.support.contests import contest_of, entrant, phase, send
 from tests.support.uploads import client_of
 
 BOARD, CITE = "/boards/tiles-a/", "/boards/tiles-a/cite/"
+SENT_BY_TWO_CLICKS = """button => {
+    let sent = 0;
+    addEventListener("submit", event => { sent += !event.defaultPrevented; });
+    button.click();
+    button.click();
+    return sent;
+}"""
 
 
 @pytest.mark.parametrize(
@@ -34,6 +41,19 @@ def test_a_refusal_leads_back_to_the_page(board, people, who, page, method, addr
     reply = Browser(who and getattr(people, who)).go(address, page, method)
     assert (reply.status_code, reply.wsgi_request.get_full_path()) == (200, page)
     assert cause in reply.text
+
+
+def test_what_another_tab_has_deleted_leads_to_the_nearest_page_that_is_left(people):
+    for gone, left in (("/suites/gone/delete/", "/suites/"), ("/methods/9/", "/methods/")):
+        reply = Browser(people.maintainer).go(gone, gone, "post")
+        assert (reply.status_code, reply.wsgi_request.path) == (200, left)
+        assert reply.text.count("no longer there") == 1
+
+
+def test_suspending_asks_first_and_is_not_offered_for_the_only_maintainer(people):
+    client = client_of(people.maintainer)
+    assert 'data-confirm="Suspend' in client.get(f"/people/{people.researcher.pk}/").text
+    assert "Suspend" not in client.get(f"/people/{people.maintainer.pk}/").text
 
 
 def test_a_full_disk_leads_back_to_the_form(people):
@@ -138,7 +158,7 @@ def test_a_form_outlasts_its_sign_in_and_revoking_asks(people, page, visit):
 
     page.once("dialog", lambda question: question.dismiss())
     press(page, "Revoke")
-    press(page, "Make a token")
+    assert page.get_by_role("button", name="Make a token").evaluate(SENT_BY_TWO_CLICKS) == 1
     page.locator("#new-token").wait_for()
     expect(name).to_have_value("")
     assert sorted(map(str, user.tokens.all())) == ["laptop", "old"]

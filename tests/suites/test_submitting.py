@@ -68,6 +68,7 @@ def test_submit_again_leads_to_the_suite_s_form_as_it_was_filled_in(people, suit
     Submission.objects.update(state="done", verdict="error")
     ours = client_of(people.researcher)
     link = re.search(r'href="(/suites/[^"]*)">Submit again', ours.get(page).text)[1]
+    assert f'href="{link}"' in ours.get(Submission.objects.earliest("pk").get_absolute_url()).text
     form = ours.get(link).context["form"]
     assert [form[each].value() for each in ("name", "params", "publish")] == ["first", "k=3", True]
     Phase.objects.update(closes_at=timezone.now())

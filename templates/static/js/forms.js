@@ -1,5 +1,7 @@
-// Puts back what was typed when a form is refused, and asks before what cannot be undone.
+// Puts back what was typed when a form is refused, asks before what cannot be undone, and
+// takes a double click for one.
 const KEY = "typed";
+const DOUBLE_CLICK_MS = 1000;
 const { user } = document.body.dataset;
 
 // Hidden fields say what the page showed, and a required tick is consent to that: both must be new.
@@ -36,9 +38,17 @@ function putBack(form, typed) {
   }
 }
 
+let sent = {};
+function isDouble({ target: form, submitter, timeStamp, defaultPrevented }) {
+  if (defaultPrevented || form.getAttribute("method") !== "post") return false;
+  const last = sent;
+  sent = { submitter, timeStamp };
+  return last.submitter === submitter && timeStamp - last.timeStamp < DOUBLE_CLICK_MS;
+}
+
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
+  if (question ? !confirm(question) : isDouble(event)) event.preventDefault();
   else keep(event);
 });
 document.addEventListener("htmx:beforeSend", keep);

@@ -36,6 +36,14 @@ def waiting_for_approval() -> QuerySet[User]:
     return User.objects.filter(role=User.Role.VISITOR, is_active=True)
 
 
+def _maintainers() -> QuerySet[User]:
+    return User.objects.filter(role=User.Role.MAINTAINER, is_active=True)
+
+
+def is_only_maintainer(user: User) -> bool:
+    return list(_maintainers()[:2]) == [user]
+
+
 def everyone() -> QuerySet[User]:
     """Those who wait for approval come first."""
     users = User.objects.select_related("team")
@@ -46,12 +54,11 @@ def everyone() -> QuerySet[User]:
 def change_account(
     user: User, *, role: str | None = None, active: bool | None = None, own_team: bool = False
 ) -> None:
-    maintainers = User.objects.filter(role=User.Role.MAINTAINER, is_active=True)
-    had_one = bool(maintainers.select_for_update(no_key=True))
+    had_one = bool(_maintainers().select_for_update(no_key=True))
     user.role = role or user.role
     user.is_active = user.is_active if active is None else active
     if own_team and user.team.members.count() > 1:
         leave_team(user, by=OPERATOR)
     user.save(update_fields=["role", "is_active"])
-    if had_one and not maintainers.exists():
+    if had_one and not _maintainers().exists():
         raise Refusal("A site needs a maintainer. Make someone else one first.")

@@ -82,6 +82,7 @@ def person_page(request: HttpRequest, number: int) -> HttpResponse:
                 return redirect("home" if has_stepped_down else "people")
         person.refresh_from_db()
     context = {"person": person, "form": form, "role": form["role"].value() or person.role}
+    context["is_only_maintainer"] = people.is_only_maintainer(person)
     return render(request, "accounts/person.html", context, status=400 if form.errors else 200)
 
 

@@ -6,6 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from sightbench.site.boards.secrecy import shows_details
+from sightbench.site.pages.submissions import address_of_retry
 from sightbench.site.runs.finals import is_final, is_final_entry
 from sightbench.site.runs.ownership import ACTIONS, DONE, is_too_late, may_manage, why_fixed
 from sightbench.site.runs.status import run_status
@@ -19,10 +20,13 @@ def run_page(request: HttpRequest, number: int) -> HttpResponse:
         return HttpResponseClientRefresh()
     status, is_owner = run_status(run, request.user), may_manage(run, request.user)
     action = "cancel" if not run.is_done else "withdraw" if run.published else "publish"
+    is_scored = run.scores.exists()
+    failed = is_owner and run.is_done and not is_scored and getattr(run, "submission", None)
     context = {
         "run": run,
         "board": run.edition.board,
-        "is_scored": run.scores.exists(),
+        "is_scored": is_scored,
+        "retry": failed and address_of_retry(failed, request.user),
         "status": status,
         "is_free": is_owner and run.team and status.fault in ("platform", "maintainer"),
         "shows_details": shows_details(run.edition, request.user),

@@ -6,12 +6,14 @@ from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from sightbench.core import limits
 from sightbench.core.errors import Refusal
+from sightbench.site.accounts.roles import Viewer
 from sightbench.site.boards.image_ids import has_public_test_images
 from sightbench.site.boards.models import Board
 from sightbench.site.jobs.workers import why_uploads_wait
@@ -107,6 +109,13 @@ def submission_list(request: HttpRequest) -> HttpResponse:
     return render(request, "submissions/list.html", context)
 
 
+def address_of_retry(submission: Submission, viewer: Viewer) -> str:
+    """One that went to a suite goes there again, so that its next version has every board."""
+    whole = SuiteSubmission.objects.visible_to(viewer).filter(parts=submission).first()
+    route, to = ("suite-submit", whole.suite) if whole else ("submit", submission.board)
+    return reverse(route, args=[to.name], query={"again": submission.pk})
+
+
 @login_required
 @require_safe
 def submission_page(request: HttpRequest, number: int) -> HttpResponse:
@@ -120,6 +129,7 @@ def submission_page(request: HttpRequest, number: int) -> HttpResponse:
         "status": job_status(submission, submission.log),
         "fixed": why_fixed(submission, request.user, "cancel"),
         "is_fixed": submission.publishes and is_too_late(submission.board, request.user),
+        "retry": submission.is_done and address_of_retry(submission, request.user),
     }
     return render(request, "submissions/page.html", context)
 

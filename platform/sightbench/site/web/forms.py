@@ -28,7 +28,7 @@ def _about(label: str | None, error: str) -> str:
     if not label:
         return error
     named, times = _THIS_FIELD.subn(lambda _: f"“{label}”", error)
-    return named if times else f"“{label}” is not accepted. {error}"
+    return named if times else f"Check “{label}”. {error}"
 
 
 @contextmanager

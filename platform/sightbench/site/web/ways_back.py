@@ -20,6 +20,7 @@ from django.views.csrf import csrf_failure
 from django_htmx.http import HttpResponseClientRedirect
 
 _LONGEST_CAUSE = 1000  # It travels in a cookie.
+_GONE = "That is no longer there, so nothing was changed."
 
 
 class WayBackMiddleware(MiddlewareMixin):
@@ -27,7 +28,9 @@ class WayBackMiddleware(MiddlewareMixin):
         if request.method == "POST" and isinstance(error, PermissionDenied):
             return _back(request, str(error) or "Your account may not do that.")
         if request.method == "POST" and isinstance(error, Http404):
-            return _back(request, "That is no longer there, so nothing was changed.")
+            return _back(request, _GONE)
+        if isinstance(error, Http404) and request.path != "/" and _is_waiting(request, _GONE):
+            return HttpResponseRedirect(_page_above(request.path))  # The form's page went too.
         return None
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
@@ -74,6 +77,13 @@ def _back(request: HttpRequest, cause: str) -> HttpResponse | None:
     return HttpResponseRedirect(page, status=303)
 
 
+def _is_waiting(request: HttpRequest, cause: str) -> bool:
+    waiting: Any = messages.get_messages(request)
+    found = cause in map(str, waiting)
+    waiting.used = False  # Or they would count as shown.
+    return found and is_browsing(request)
+
+
 def _to_sign_in(request: HttpRequest) -> HttpResponse | None:
     """Signing in then leads to the page, and not to the address that its form was sent to."""
     is_part = "HX-Request" in request.headers
@@ -88,7 +98,7 @@ def _to_sign_in(request: HttpRequest) -> HttpResponse | None:
 
 
 def _page_above(path: str) -> str:
-    """For an address that only takes forms, such as /runs/7/withdraw/."""
+    """For an address that is gone, or that only takes forms, such as /runs/7/withdraw/."""
     while path := path.rstrip("/").rpartition("/")[0]:
         if is_valid_path(f"{path}/"):
             break

@@ -20,7 +20,10 @@ class ValuesField(forms.CharField):
 
 
 class SweepForm(forms.Form):
-    methods = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple({"class": "choices"}))
+    methods = forms.MultipleChoiceField(
+        widget=forms.CheckboxSelectMultiple({"class": "choices"}),
+        error_messages={"required": "Tick at least one method."},
+    )
     params = ValuesField(
         label="Parameters",
         example="scale=0.25, 0.5, 1",

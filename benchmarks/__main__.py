@@ -57,7 +57,10 @@ def run_suite(name):
     with tempfile.TemporaryDirectory(prefix="sightbench-bench-") as folder:
         os.environ["SIGHTBENCH_HOME"] = f"{folder}/home"
         suite = importlib.import_module(f"benchmarks.suites.{name}")
-        rows = list(map(report.cells, suite.measure(Path(folder))))
+        rows = []
+        for figure in suite.measure(Path(folder)):  # A suite takes minutes: show that it moves.
+            rows.append(report.cells(figure))
+            click.echo(f"{name}: {'; '.join(rows[-1])}", err=True)
     return report.section(name, inspect.getdoc(suite), rows, instructions())
 
 

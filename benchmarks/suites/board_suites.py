@@ -2,41 +2,28 @@
 Each of 1,000 teams has an entry on every board, which copies one of 50 results on 2,500 images."""
 
 import json
-import os
-import subprocess
-import sys
 from functools import partial
-from statistics import median
 
-from benchmarks.figures import Figure, seconds
+from benchmarks.figures import Figure
+from benchmarks.page_timing import median_ms, on_each_database
 
 BOARDS, ENTRIES = 20, 1_000
 TARGET = "twice the baseline at most"
 
 
 def measure(folder):
-    from tests.support.services import Postgres
-
-    yield from pages("SQLite", {"DATABASE_URL": ""})
-    with Postgres() as server:
-        yield from pages("PostgreSQL", {"DATABASE_URL": server.new_database()})
-
-
-def pages(database, environment):
-    command = [sys.executable, "-m", __name__]
-    times = json.loads(subprocess.check_output(command, env=os.environ | environment))
-    board = times.pop("board")
-    for view, ms in times.items():
-        target = "" if "first" in view else TARGET
-        yield Figure(f"{database}: {view}", ms, "ms", "a board's page", board, target)
+    for database, times in on_each_database(__name__):
+        board = times.pop("board")
+        for view, ms in times.items():
+            target = "" if "first" in view else TARGET
+            yield Figure(f"{database}: {view}", ms, "ms", "a board's page", board, target)
 
 
 def time_pages():
     from sightbench.site.startup import open_site
 
     open_site()
-    from django.db import connection, transaction
-    from django.test import Client
+    from django.db import transaction
 
     from sightbench.site.accounts.models import Team
     from sightbench.site.runs.entries import relist
@@ -51,34 +38,15 @@ def time_pages():
         crowd(board, ENTRIES, kinds=50, teams=teams)
     for rank_by in ("score", "rank"):
         create_suite(f"by-{rank_by}", boards, rank_by=rank_by)
-    if connection.vendor == "postgresql":  # As its autovacuum soon would.
-        connection.cursor().execute("VACUUM ANALYZE")
-    client = Client(SERVER_NAME="localhost")
-    run = boards[0].edition.runs.last()
-
-    def ms(path, before=lambda: None):
-        def get():
-            assert client.get(path).text.count("<tr") > 50
-
-        before()
-        return 1000 * seconds(get)
-
-    def change():
-        with transaction.atomic():
-            relist(run)
-
+    change = transaction.atomic(partial(relist, boards[0].edition.runs.last()))
     views = {
-        "board": partial(ms, "/boards/board-0/"),
-        "suite's page, by mean score": partial(ms, "/suites/by-score/"),
-        "suite's page, by mean rank": partial(ms, "/suites/by-rank/"),
-        "suite's page, after a new result": partial(ms, "/suites/by-score/", change),
-        "suite's page, the first in a process": partial(
-            ms, "/suites/by-score/", columns._kept.cache_clear
-        ),
+        "board": ["/boards/board-0/"],
+        "suite's page, by mean score": ["/suites/by-score/"],
+        "suite's page, by mean rank": ["/suites/by-rank/"],
+        "suite's page, after a new result": ["/suites/by-score/", change],
+        "suite's page, the first in a process": ["/suites/by-score/", columns._kept.cache_clear],
     }
-    # The views take turns, so that a busy moment does not bend their ratio.
-    rounds = [[view() for view in views.values()] for _ in range(21)]
-    return dict(zip(views, map(median, zip(*rounds, strict=True)), strict=True))
+    return median_ms(views)
 
 
 if __name__ == "__main__":

@@ -2,35 +2,23 @@
 Each team has five entries, which copy one of 50 results on 2,500 images."""
 
 import json
-import os
-import subprocess
-import sys
 from functools import partial
-from statistics import median
 
-from benchmarks.figures import Figure, seconds
+from benchmarks.figures import Figure
+from benchmarks.page_timing import median_ms, on_each_database
 
 
 def measure(folder):
-    from tests.support.services import Postgres
-
-    yield from pages("SQLite", {"DATABASE_URL": ""})
-    with Postgres() as server:
-        yield from pages("PostgreSQL", {"DATABASE_URL": server.new_database()})
-
-
-def pages(database, environment):
-    command = [sys.executable, "-m", __name__]
-    sizes = json.loads(subprocess.check_output(command, env=os.environ | environment))
-    for teams, times in sizes.items():
-        board = times.pop("board")
-        for view, ms in times.items():
-            yield Figure(f"{database}: {teams} teams, {view}", ms, "ms", "its board's page", board)
+    for database, sizes in on_each_database(__name__):
+        for teams, times in sizes.items():
+            board = times.pop("board")
+            for view, ms in times.items():
+                what = f"{database}: {teams} teams, {view}"
+                yield Figure(what, ms, "ms", "its board's page", board)
 
 
 def time_pages(teams):
-    from django.db import connection, transaction
-    from django.test import Client
+    from django.db import transaction
 
     from sightbench.site.runs.entries import relist
     from tests.support.contests import crowded
@@ -38,25 +26,13 @@ def time_pages(teams):
 
     board = made_up_board(f"cup-{teams}", made_up_samples(2_500, prefix=f"{teams}-"))
     phase = crowded(board, teams).schedule[0].get_absolute_url()
-    if connection.vendor == "postgresql":  # As its autovacuum soon would.
-        connection.cursor().execute("VACUUM ANALYZE")
-    client, run = Client(SERVER_NAME="localhost"), board.edition.runs.last()
-
-    def ms(path, before=lambda: None):
-        def get():
-            assert client.get(path).text.count("<tr") > 50
-
-        before()
-        return 1000 * seconds(get)
-
+    change = transaction.atomic(partial(relist, board.edition.runs.last()))
     views = {
-        "board": partial(ms, board.get_absolute_url()),
-        "a phase's page": partial(ms, phase),
-        "after a new result": partial(ms, phase, transaction.atomic(partial(relist, run))),
+        "board": [board.get_absolute_url()],
+        "a phase's page": [phase],
+        "after a new result": [phase, change],
     }
-    # The views take turns, so that a busy moment does not bend their ratio.
-    rounds = [[view() for view in views.values()] for _ in range(11)]
-    return dict(zip(views, map(median, zip(*rounds, strict=True)), strict=True))
+    return median_ms(views)
 
 
 if __name__ == "__main__":

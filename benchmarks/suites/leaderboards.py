@@ -9,6 +9,7 @@ from functools import partial
 from statistics import median
 
 from benchmarks.figures import Figure, seconds
+from benchmarks.page_timing import analyse, on_each_database
 
 SIZES = (100, 10_000, 100_000)
 PAGE, API = "leaderboard page", "leaderboard API"
@@ -23,12 +24,12 @@ VIEWS = {
 
 
 def measure(folder):
-    from tests.support.services import Postgres
-
-    yield from boards("SQLite", {"DATABASE_URL": ""})
+    times = dict(on_each_database(__name__))
+    for database, own in times.items():
+        yield from boards(database, own)
+    ours, theirs = (times[database][PAGE][-1] for database in ("PostgreSQL", "SQLite"))
+    yield Figure(f"PostgreSQL: {PAGE}, 100,000 entries", ours, "ms", "SQLite", theirs, "0.77x")
     yield from exporting()  # While this process is small: a child's peak starts at its parent's.
-    with Postgres() as server:
-        yield from boards("PostgreSQL", {"DATABASE_URL": server.new_database()})
     yield from scoring()
 
 
@@ -67,9 +68,7 @@ def against_a_bootstrap(split):
     return Figure(what, 1000 * ours, "ms", "scikit-learn on 200 resamples", 1000 * theirs)
 
 
-def boards(database, environment):
-    command = [sys.executable, "-m", __name__]
-    times = json.loads(subprocess.check_output(command, env=os.environ | environment))
+def boards(database, times):
     for view in (PAGE, API):
         few, many, _ = times[view]
         what, target = f"{database}: {view}, 10,000 entries", "25 ms, and 1.5 times the baseline"
@@ -99,7 +98,6 @@ def time_boards():
     from sightbench.site.startup import open_site
 
     open_site()
-    from django.db import connection
     from django.test import Client
 
     from tests.support.rankings import crowd, made_up_board, made_up_samples
@@ -117,8 +115,7 @@ def time_boards():
 
     for size in SIZES:
         crowd(made_up_board(f"of-{size}", made_up_samples(2_500, device=3)), size)
-    if connection.vendor == "postgresql":  # As its autovacuum soon would.
-        connection.cursor().execute("VACUUM ANALYZE")
+    analyse()
     return {view: medians(path) for view, path in VIEWS.items()}
 
 

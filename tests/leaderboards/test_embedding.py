@@ -15,7 +15,7 @@ from tests.support.rankings import enter, made_up_board, made_up_samples
 
 ORIGIN = "Access-Control-Allow-Origin"
 PUBLIC = "1.2.3.4"  # Only ever written in a header.
-BROWSERS = [PUBLIC, "127.0.0.1", "10.0.0.7", "fd00::7"]
+BROWSERS = [PUBLIC, "127.0.0.1", "10.0.0.7", "fd00::7", "unknown"]
 SVG = "{http://www.w3.org/2000/svg}"
 
 
@@ -190,7 +190,8 @@ def test_no_page_reads_a_site_through_a_browser_inside_its_network(
             setattr(settings, name, value)
     for browser in BROWSERS:
         client.defaults["HTTP_X_FORWARDED_FOR" if url else "REMOTE_ADDR"] = browser
-        assert (ORIGIN in client.get("/api/boards/")) == (browser in opened)
+        reply = client.get("/api/boards/")
+        assert (reply.status_code, ORIGIN in reply) == (200, browser in opened)
         assert ("fetch(" in client.get("/boards/plain/cite/").text) == (browser in opened)
 
 

@@ -1,9 +1,11 @@
 """Lets scripts on other sites read what the API tells a visitor, and nothing else."""
 
+from contextlib import suppress
 from ipaddress import ip_address
 
 from allauth.account.adapter import get_adapter
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured, PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.utils.cache import patch_vary_headers
 from django.utils.deprecation import MiddlewareMixin
@@ -43,9 +45,10 @@ class CorsMiddleware(MiddlewareMixin):
 
 def is_open_to_scripts(request: HttpRequest) -> bool:
     """A browser on this machine or a private network reaches what a page's author may not."""
-    return settings.CORS_FROM_INSIDE or (
-        settings.CORS_FROM_OUTSIDE and ip_address(get_adapter().get_client_ip(request)).is_global
-    )
+    if settings.CORS_FROM_OUTSIDE and not settings.CORS_FROM_INSIDE:
+        with suppress(ImproperlyConfigured, PermissionDenied):  # The proxy told no address.
+            return ip_address(get_adapter().get_client_ip(request)).is_global
+    return settings.CORS_FROM_INSIDE
 
 
 def _is_shared(request: HttpRequest) -> bool:

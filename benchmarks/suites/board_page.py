@@ -7,22 +7,18 @@ import sys
 from contextlib import ExitStack
 from functools import partial
 from importlib import import_module
-from pathlib import Path
 from statistics import median
 
 from benchmarks.figures import Figure, seconds
+from benchmarks.first_release import ROOT, python_path, unpack_first_release
 
-ROOT = Path(__file__).parents[2]
-FIRST_RELEASE = "2a4b289"
 SIZES = (100, 1_000, 10_000)
 
 
 def measure(folder):
     from tests.support.services import Postgres
 
-    (released := folder / "released").mkdir()
-    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=ROOT)
-    subprocess.run(["tar", "-x"], input=archive, cwd=released, check=True)
+    released = unpack_first_release(folder)
     with Postgres() as server, ExitStack() as running:
         sites = {
             (source, database): running.enter_context(
@@ -44,7 +40,7 @@ def measure(folder):
 
 def start(source, home, url):
     own = {
-        "PYTHONPATH": os.pathsep.join(str(source / each) for each in ("", "platform", "workers")),
+        "PYTHONPATH": python_path(source),
         "SIGHTBENCH_HOME": str(home),
         "DATABASE_URL": url,
     }

@@ -9,17 +9,18 @@ import msgspec
 import numpy as np
 
 from sightbench_baselines.interface import Box, Classifier, Example, Image, Vector
-from sightbench_baselines.keypoints.descriptors import FeatureName, Found
-from sightbench_baselines.keypoints.features import Features
+from sightbench_baselines.keypoints.descriptors import FeatureName
 from sightbench_baselines.parameters import Count, Side, checked
 from sightbench_baselines.registry import make
 from sightbench_baselines.resizing import grey, resized
 from sightbench_baselines.scenes.boxes import Detection, area, overlap, shared
 from sightbench_baselines.scenes.crops import Quota, components_of, cut, label_of
 from sightbench_baselines.scenes.locating import Locator, Sighting, View
+from sightbench_baselines.scenes.poses import Posed, posed_features
 
 _MOST_CROPS = 200  # Of one class, for the classifier.
 _POINTS_OF_A_VIEW = 300
+_MOST_IN_PERSPECTIVE = 8  # Of one component's sightings. The weaker ones keep their rough boxes.
 _PLAIN_GROUND = 0.95  # The share of a view's edges that then lie within its box.
 
 
@@ -37,8 +38,8 @@ class Method:
         **classifier_params: object,
     ) -> None:
         """`views` of each class are stored. The second scale is the classifier's own `size`."""
-        self._in_scene = Features(features, features, scene_points)
-        self._in_view = Features(features, features, _POINTS_OF_A_VIEW)
+        self._in_scene = posed_features(features, scene_points)
+        self._in_view = posed_features(features, _POINTS_OF_A_VIEW)
         self._size, self._most_views, self._inliers = scene_size, views, inliers
         self._classifier: Classifier = make(classifier, **classifier_params)
 
@@ -85,11 +86,11 @@ class Method:
         small = grey(resized(around, scale=scale))
         corners = (np.reshape(box, (2, 2)) - (left, top)) * scale
         found = self._in_view(small)
-        within = _within(found.points, corners)
+        within = _within(found.poses[:, :2], corners)
         if within.sum() < self._inliers:
             return None
-        points = found.points[within]
-        return View(Found(points, found.descriptors[within]), _outline(small, points, corners))
+        own = Posed(found.poses[within], found.descriptors[within])
+        return View(own, _outline(small, own.poses[:, :2].copy(), corners))
 
 
 def _within(points: Vector, corners: Any) -> Any:
@@ -119,13 +120,13 @@ def _merged(sightings: list[Sighting]) -> list[tuple[Any, int]]:
             groups.append([sighting])
         elif overlap(sighting.box, group[0].box) > 0.5:
             group.append(sighting)
-    return [
-        (
-            np.average([s.box for s in group], axis=0, weights=[s.inliers**2 for s in group]),
-            sum(s.inliers for s in group),
-        )
-        for group in groups
-    ]
+    return [(_mean_box(group), sum(s.inliers for s in group)) for group in groups]
+
+
+def _mean_box(sightings: list[Sighting]) -> Any:
+    boxes = [each.in_perspective() for each in sightings[:_MOST_IN_PERSPECTIVE]]
+    boxes += [each.box for each in sightings[_MOST_IN_PERSPECTIVE:]]
+    return np.average(boxes, axis=0, weights=[each.inliers**2 for each in sightings])
 
 
 def _is_part_of(a: Box, b: Box) -> bool:

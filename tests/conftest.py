@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -140,3 +141,8 @@ def page(browser):
     with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
         context.set_default_timeout(90_000)
         yield context.new_page()
+
+
+def pytest_collection_finish():
+    gc.freeze()  # As the site does when it starts.
+    gc.set_threshold(50_000)

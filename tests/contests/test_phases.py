@@ -277,3 +277,38 @@ def test_the_report_tells_public_from_private_and_finds_copies(sealed):
     assert "1,'=cy_%,cy,c,1.0" in as_csv(report)
     assert r"=cy\_\%" in as_latex(report)
     assert all("Contest cup. Final ranking" in write(report) for write in (as_csv, as_latex))
+
+
+def test_a_team_publishes_an_organisers_rerun_in_place_of_its_own_run(sealed):
+    contest = contest_of(phase("dev", sealed))
+    first = send(ada := entrant(contest, "ada"), sealed, "a")
+    ownership.withdraw(first, ada)
+    oversight.rerun(contest, OPERATOR, entry := Attempt.objects.get().pk)
+    assert "organiser" in ownership.why_fixed(Submission.objects.latest("pk"), ada, "cancel")
+    (again,) = judge_waiting()
+    with pytest.raises(Refusal, match=f"submission {Submission.objects.get(run=again).pk}"):
+        ownership.publish(first, ada)
+    oversight.rerun(contest, OPERATOR, entry)
+    Submission.objects.filter(state="queued").update(state="done", verdict="crashed")
+    ownership.publish(again, ada)  # It stands, since the second rerun has failed.
+    oversight.rerun(contest, OPERATOR, entry)
+    (last,) = judge_waiting()
+    assert [row["runs"] for row in table_of(contest.schedule[0]).rows] == [{"sealed": last.pk}]
+    pass_days(contest, 2)
+    assert "are fixed" in ownership.why_fixed(last, ada, "withdraw")
+
+
+@pytest.mark.parametrize("is_same_board", [True, False])
+def test_a_team_that_is_reinstated_has_its_entry_in_a_rerun_phase(sealed, dataset, is_same_board):
+    final = sealed if is_same_board else sealed_board("final", dataset)
+    contest = contest_of(phase("dev", sealed), phase("end", final, 2, 3, rerun_only=True))
+    send(entrant(contest, "ada"), sealed, "a")
+    oversight.disqualify(contest, OPERATOR, "ada", "By mistake.")
+    pass_days(contest, 2.5)
+    judge_waiting()
+    pass_days(contest, 1)
+    assert methods(contest) == list(leaderboard(final.edition)) == [] and contest.final_at
+    oversight.reinstate(contest, OPERATOR, "ada")
+    final.refresh_from_db()
+    on_board = leaderboard(final.edition, Selection())
+    assert methods(contest) == [row["method"] for row in on_board] == ["a"]

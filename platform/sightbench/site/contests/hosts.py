@@ -11,7 +11,7 @@ from sightbench.site.boards.models import Board, Phase
 from sightbench.site.boards.secrecy import has_secrets
 from sightbench.site.contests.entrants import admitted, why_not_submit
 from sightbench.site.contests.models import Attempt, Contest, Stage
-from sightbench.site.contests.results import has_failed
+from sightbench.site.contests.results import has_failed, standing_part
 from sightbench.site.methods.models import Kind
 from sightbench.site.runs.hosts import Host
 from sightbench.site.runs.models import Run, Submission
@@ -84,10 +84,13 @@ class ContestHost(Host):
     def why_fixed(self, submission: Submission, action: str) -> str | None:
         if barred := self.contest.disqualifications.filter(team=submission.team).first():
             return str(barred)
-        for stage in Stage.objects.filter(attempts__parts=submission).select_related("phase"):
-            is_rerun = submission.phase_id == self.board.phase_id
-            if is_rerun or stage.deadline_of(submission.team) <= self._now:
-                return f"The entries to the phase {stage} of {self.contest} are fixed."
+        for attempt in submission.part_of.select_related("stage__phase"):
+            if attempt.source_id or attempt.stage.deadline_of(submission.team) <= self._now:
+                return f"The entries to the phase {attempt.stage} of {self.contest} are fixed."
+            if action == "cancel" and submission.phase_id == self.board.phase_id:
+                return "An organiser started this rerun, and only an organiser can cancel it."
+            if action == "publish" and (newest := standing_part(attempt, self.board)) != submission:
+                return f"In its entry, submission {newest.pk} has taken its place. Publish that."
         if self.contest.final_at and action == "publish":
             return f"{self.contest} has ended, and practice is not published."
         return None

@@ -17,6 +17,7 @@ from sightbench.site.contests.announcements import post, retract, tell
 from sightbench.site.contests.definitions import close_boards_at_the_end
 from sightbench.site.contests.entrants import admitted, decide, renew_link
 from sightbench.site.contests.models import Attempt, Contest, Extension
+from sightbench.site.contests.results import standing_part
 from sightbench.site.contests.schedule import run_again
 from sightbench.site.methods.models import Kind
 from sightbench.site.runs.models import Run
@@ -103,9 +104,10 @@ def rerun(contest: Contest, organiser: Viewer, entry: int) -> str:
         raise Refusal(f"Entry {entry} has no code to run.")
     if not all(part.last_job.is_done for part in parts):
         raise Refusal(f"Entry {entry} is being judged now.")
-    for part in {part.board_id: part for part in parts}.values():
+    for board in dict.fromkeys(part.board for part in parts):
+        part = standing_part(attempt, board)
         is_published = part.run.published if part.run else part.publishes
-        run_again(part, part.board, is_published).part_of.set(part.part_of.all())
+        run_again(part, board, is_published).part_of.set(part.part_of.all())
     return contest.log(organiser, f"Ran entry {entry} of {attempt.team} again.")
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import F
 
 from sightbench.site.accounts.models import Team
-from sightbench.site.boards.models import Edition
+from sightbench.site.boards.models import Board, Edition
 from sightbench.site.contests.models import Attempt, Stage
 from sightbench.site.leaderboards.joins import by_key
 from sightbench.site.runs.models import Run, Score, Submission
@@ -27,6 +27,12 @@ class Result(NamedTuple):
 
 def has_failed(submission: Submission) -> bool:
     return submission.last_job.is_done and submission.last_job.verdict != Verdict.OK
+
+
+def standing_part(attempt: Attempt, board: Board) -> Submission:
+    """The newest there that has not failed, or else the newest."""
+    parts = attempt.parts.filter(board=board).order_by("-pk")
+    return min(parts, key=has_failed)
 
 
 def editions_of(stage: Stage) -> list[Edition]:

@@ -78,8 +78,9 @@ def _next_step(contest: Contest) -> Stage | tuple[Stage, list[Attempt]] | None:
     for stage in contest.schedule:
         if not stage.settled_at:
             if before and stage.rerun and stage.has_opened:
+                # A disqualified team's too: it may be reinstated when no run can count any more.
                 due = before.attempts.filter(counts=True, copy=None).order_by("sent_at")
-                if entries := list(due.exclude(team__in=contest.disqualifications.values("team"))):
+                if entries := list(due):
                     return stage, entries
             return None if awaited(stage) else stage
         before = stage

@@ -1,5 +1,6 @@
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from django.core.exceptions import PermissionDenied
 
@@ -13,9 +14,10 @@ from sightbench.site.leaderboards.rows import leaderboard
 from sightbench.site.methods.models import Method
 from sightbench.site.methods.versions import resolve_method
 from sightbench.site.runs.models import Run
+from sightbench.site.sweeps.grids import Axis
 from sightbench.site.sweeps.lifecycle import cancel_sweep, queue_sweep, sweep_here
 from sightbench.site.sweeps.models import Sweep
-from sightbench.site.sweeps.plots import plot
+from sightbench.site.sweeps.plots import _curves, plot
 from sightbench.site.sweeps.tables import results_of
 from tests.access.world import finished_run
 
@@ -85,6 +87,12 @@ def test_a_k_shot_curve_has_intervals_from_zero_shot_to_all(dataset, guess, peop
     drawn = plot(results).decode()
     assert drawn.index("<!-- 0 -->") < drawn.index("<!-- all -->")
     assert "Shaded: 95% intervals" in drawn and "PolyCollection" in drawn
+
+
+def test_times_that_are_alike_are_not_drawn_on_the_plot_s_edge():
+    axis, values = Axis("setting", "train", [2, 4]), np.array([0.99, 1])
+    figure = _curves([axis], axis, {"score": values, "ms": values}, [values, values])
+    assert figure.axes[1].get_ylim() == pytest.approx((0, 1.05), abs=0.01)
 
 
 def test_progress_goes_on_within_a_run(halves, guess):

@@ -63,7 +63,7 @@ def _curves(axes: list[Axis], along: Axis, panels: dict[str, Any], bounds: Any) 
         both[0].fill_between(xs, low, high, color=line.get_color(), alpha=0.15, linewidth=0)
     both[0].update_datalim(np.c_[xs, xs], updatey=False)  # Also the points where all failed.
     both[0].set_title("Shaded: 95% intervals", loc="left", fontsize="small")
-    panel.set_ylim(bottom=0)
+    panel.set_ylim(0, 1.05 * panel.get_ylim()[1])  # Or times that are alike lie on the upper edge.
     if others:
         figure.legend(lines, _names(others), loc="outside lower center", ncols=3, frameon=False)
     return figure

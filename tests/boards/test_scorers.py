@@ -25,6 +25,7 @@ from sightbench.site.runs.models import Run
 from sightbench.site.runs.moves import change_metric, runs_to_carry
 from sightbench.site.runs.quotas import quota_of
 from sightbench.site.runs.submissions import obstacle
+from sightbench.site.suites.definitions import create_suite
 from tests.boards.test_metrics_of_boards import lopsided, standings, with_scores
 from tests.support.rankings import made_up_samples, made_up_split
 from tests.support.uploads import FIRST_LABEL, client_of, fetch, upload
@@ -136,7 +137,7 @@ def test_each_task_gives_a_scorer_its_answers(task, body):
 
 @pytest.mark.slow
 def test_python_evaluates_with_the_boards_scorer(dataset, tmp_path, monkeypatch):
-    create_board("own", dataset, "k-fold", settings={"folds": 2}, scorer=WRONG)
+    own = create_board("own", dataset, "k-fold", settings={"folds": 2}, scorer=WRONG)
     (method := tmp_path / "mine.py").write_text(FIRST_LABEL)
     board = Site(LocalHome()).board("own")
     row = board.evaluate(method)
@@ -145,7 +146,10 @@ def test_python_evaluates_with_the_boards_scorer(dataset, tmp_path, monkeypatch)
         monkeypatch.setattr(module, "why_uploads_cannot_run", lambda: "There is no sandbox.")
     with pytest.raises(Refusal, match="trust_scorer=True"):
         board.evaluate(method)
-    assert board.evaluate(method, trust_scorer=True)["score"] == row["score"]
+    twin = create_board("twin", dataset, "k-fold", settings={"folds": 2})
+    suite = Site(LocalHome()).suite(create_suite("both", [own, twin], rank_by="rank").name)
+    trusted = suite.evaluate(method, trust_scorer=True)
+    assert trusted["boards"]["own"] == row["score"]
 
 
 @pytest.mark.slow

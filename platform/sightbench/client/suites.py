@@ -36,7 +36,13 @@ class Suite(Target):
         table = self._backend.table("suite", self.name, choice, "json")
         return msgspec.json.decode(table, type=list[Row])
 
-    def evaluate(self, method: MethodName, params: Mapping[str, object] | None = None) -> Row:
+    def evaluate(
+        self,
+        method: MethodName,
+        params: Mapping[str, object] | None = None,
+        *,
+        trust_scorer: bool = False,
+    ) -> Row:
         """Judge it here on every board, and record nothing. "rows" has each board's row.
 
         Alone, a method has no mean rank, so a suite that ranks by that gives no score.
@@ -44,7 +50,10 @@ class Suite(Target):
         from sightbench.core.statistics import means  # It loads NumPy.
         from sightbench.core.tables.grids import unranked_row
 
-        rows = {board.name: board.evaluate(method, params) for board in self.boards}
+        rows = {
+            board.name: board.evaluate(method, params, trust_scorer=trust_scorer)
+            for board in self.boards
+        }
         first, metric = rows[self.boards[0].name], grid_for(self.info, []).overall
         failed = next((row for row in rows.values() if row["verdict"] != "ok"), first)
         row = unranked_row(first["method"], first["params"], list(rows)) | {

@@ -1,5 +1,6 @@
 import io
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -36,6 +37,24 @@ def test_an_exported_file_reads_back_as_the_same_contest(tmp_path_factory, rules
     definition = definition_of({"title": "Cup", "rules": rules, "pages": pages, "phases": phases})
     (file := tmp_path_factory.mktemp("toml") / "c.toml").write_text(as_toml(definition), "utf-8")
     assert read_definition(file, file.name) == definition
+
+
+@pytest.mark.parametrize(
+    ("written", "typed", "advice"),
+    [
+        ("2099-03-01T23:59:00Z", "2099-03-01T23:59", "line 17.*with its seconds"),
+        ("2099-03-01T23:59:00Z", '"2099-03-01 23:59"', r"phases\[0\].closes_at.*with its seconds"),
+        ("2099-03-01T23:59:00Z", "2099-03-01", "with its seconds"),
+        ('"roster"', '"Roster"', "Choose from: approval, invitation, open, roster"),
+        ('"picked"', '"pick"', "Choose from: best, last, picked"),
+        ("true", "True", r"line 11, column 12\)\.$"),
+    ],
+)
+def test_a_mistyped_file_is_told_what_to_write(tmp_path, written, typed, advice):
+    example = (Path(__file__).parents[2] / "examples/contest.toml").read_text("utf-8")
+    (file := tmp_path / "c.toml").write_text(example.replace(written, typed), "utf-8")
+    with pytest.raises(Refusal, match=advice):
+        read_definition(file, file.name)
 
 
 @pytest.mark.parametrize(

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Protocol
 
 import msgspec
 
-from sightbench.core.errors import Refusal
 from sightbench.core.frozen_board import FrozenBoard
 from sightbench.core.methods.declarations import NOTHING, Declaration
+from sightbench.core.options.conversion import converted
 from sightbench.core.progress import Progress
 from sightbench.core.samples import Sample
 
@@ -37,10 +37,7 @@ class Choice(msgspec.Struct, frozen=True):
     extra_data: bool | None = None
 
     def checked(self) -> "Choice":
-        try:
-            return msgspec.convert(msgspec.structs.asdict(self), Choice)
-        except msgspec.ValidationError as error:
-            raise Refusal(f"Bad argument: {error}.".replace("`$.", "`")) from None
+        return converted(msgspec.structs.asdict(self), Choice, "argument")
 
     @property
     def selection(self) -> dict[str, Any]:

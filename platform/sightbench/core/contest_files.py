@@ -1,5 +1,6 @@
 """The files that an organiser writes: `contest.toml`, and a roster from a spreadsheet."""
 
+import re
 import tomllib
 from datetime import datetime
 from pathlib import Path
@@ -11,10 +12,12 @@ from sightbench.core.errors import Refusal
 from sightbench.core.formats import workbooks
 from sightbench.core.formats.tables import Table, plain
 from sightbench.core.options.contests import Definition
+from sightbench.core.options.conversion import HOW_TO_WRITE_A_TIME, converted
 from sightbench.core.sources import File, Source
 
 MOST_BYTES = 4 * 2**20
 _MOST_PEOPLE, _LONGEST = 10_000, 254
+_WITHOUT_SECONDS = re.compile(r"_at *= *[\d-]{10}[T ]\d\d?:\d\d(?!:)")  # As commands take a time.
 _COLUMNS = {
     "email": "email emailaddress mail",
     "username": "username user login loginid account",
@@ -29,20 +32,19 @@ class Person(NamedTuple):
 
 
 def definition_of(values: Any) -> Definition:
-    try:
-        definition = msgspec.convert(values, Definition)
-    except msgspec.ValidationError as error:
-        raise Refusal(f"Bad contest: {error}.".replace("`$.", "`")) from None
+    definition = converted(values, Definition, "contest")
     if "\0" in "".join(_texts(msgspec.to_builtins(definition))):
         raise Refusal("A contest's texts cannot hold a NUL character.")
     return definition
 
 
 def read_definition(file: Path, name: str) -> Definition:
+    text = _source(file, name).text(name)
     try:
-        return definition_of(tomllib.loads(_source(file, name).text(name)))
+        return definition_of(tomllib.loads(text))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise Refusal(f"{name} is not valid TOML: {error}.") from None
+        advice = f" {HOW_TO_WRITE_A_TIME}" if _WITHOUT_SECONDS.search(text) else ""
+        raise Refusal(f"{name} is not valid TOML: {error}.{advice}") from None
 
 
 def as_toml(definition: Definition) -> str:

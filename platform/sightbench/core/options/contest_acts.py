@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-import msgspec
-
 from sightbench.core.errors import Refusal, look_up
 from sightbench.core.options import contests, options_of
+from sightbench.core.options.conversion import converted
 
 
 class Act(NamedTuple):
@@ -37,8 +36,5 @@ def checked_act(act: str, given: Mapping[str, Any]) -> dict[str, Any]:
             raise Refusal(f"The {name} cannot be blank.")
         if isinstance(value, str) and option.longest and len(value) > option.longest:
             raise Refusal(f"The {name} can have at most {option.longest:,} characters.")
-    try:
-        values: Any = msgspec.convert(given, shape)
-    except msgspec.ValidationError as error:
-        raise Refusal(f"Bad argument: {error}.".replace("`$.", "`")) from None
+    values: Any = converted(given, shape, "argument")
     return {name: getattr(values, name) for name in given}

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
-import msgspec
 from msgspec.structs import replace
 
 from sightbench.core.errors import Refusal, look_up
 from sightbench.core.natural_order import natural
 from sightbench.core.options import options_of
+from sightbench.core.options.conversion import converted
 from sightbench.core.protocols import (
     episodes,
     k_fold,
@@ -51,10 +51,7 @@ def parse_settings(protocol: str, given: Mapping[str, object]) -> Settings:
         values |= {
             o.name: None for o in options_of(shape) if o.nullable and given.get(o.name) == "all"
         }
-    try:
-        return msgspec.convert(values, shape, strict=False)
-    except msgspec.ValidationError as error:
-        raise Refusal(f"Bad setting for {protocol}: {error}.".replace("`$.", "`")) from None
+    return converted(values, shape, f"setting for {protocol}", strict=False)
 
 
 def make_split(

@@ -1,5 +1,4 @@
 import secrets
-from collections.abc import Mapping
 from typing import Any
 
 import msgspec
@@ -12,6 +11,7 @@ from sightbench.core.hashes import dataset_hash, folds_hash
 from sightbench.core.methods.scorer_checks import chosen_scoring, try_scorer
 from sightbench.core.names import checked_name
 from sightbench.core.options.boards import BoardOptions
+from sightbench.core.options.conversion import converted
 from sightbench.core.protocols import make_split, parse_settings
 from sightbench.core.scorings import Scoring
 from sightbench.core.split import Split
@@ -68,7 +68,7 @@ def new_board(
     limits = {key: settings.pop(key) for key in Limits.__struct_fields__ if key in settings}
     stored = {
         "settings": msgspec.to_builtins(parse_settings(protocol, settings)),
-        "limit_values": msgspec.to_builtins(_parse_limits(limits)),
+        "limit_values": msgspec.to_builtins(converted(limits, Limits, "limit", strict=False)),
     }
     scoring = chosen_scoring(Scoring(chosen.task), chosen.rank_by, chosen.scorer)
     fields = asdict(chosen) | stored | scoring.stored
@@ -166,10 +166,3 @@ def fold_sizes(split: Split) -> list[dict[str, Any]]:
 
 def _taken(name: str) -> Refusal:
     return Refusal(f"There is already a board named {name!r}.")
-
-
-def _parse_limits(given: Mapping[str, object]) -> Limits:
-    try:
-        return msgspec.convert(given, Limits, strict=False)
-    except msgspec.ValidationError as error:
-        raise Refusal(f"Bad limit: {error}.".replace("`$.", "`")) from None

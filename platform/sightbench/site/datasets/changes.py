@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from sightbench.core import limits
 from sightbench.core.errors import Refusal, look_up
+from sightbench.core.options.conversion import converted
 from sightbench.core.samples import Box, Object, Role, Sample
 from sightbench.site.datasets.box_details import with_details
 from sightbench.site.datasets.model_labels import accepted, rejected
@@ -154,10 +155,7 @@ ACTIONS = {str(each.__struct_config__.tag): each for each in get_args(Change)}
 def parse_change(values: Mapping[str, object]) -> Change:
     """From its action and that action's fields."""
     shape = look_up("action", str(values["action"]), ACTIONS)
-    try:
-        change: Change = msgspec.convert(values, shape)
-    except msgspec.ValidationError as error:
-        raise Refusal(f"Bad {values['action']}: {error}.".replace("`$.", "`")) from None
+    change: Change = converted(values, shape, str(values["action"]))
     return change
 
 

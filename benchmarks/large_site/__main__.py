@@ -23,6 +23,7 @@ from sightbench.core.samples import Object, Sample  # noqa: E402
 from sightbench.site.accounts.models import Team, User  # noqa: E402
 from sightbench.site.boards.creation import create_board  # noqa: E402
 from sightbench.site.datasets.versions import add_samples  # noqa: E402
+from sightbench.site.demo.tiles import CLASSES  # noqa: E402
 from sightbench.site.methods.models import Method, MethodVersion  # noqa: E402
 from sightbench.site.runs.models import FoldRecord, Run, Submission  # noqa: E402
 from sightbench.site.storage import blobs  # noqa: E402
@@ -49,17 +50,19 @@ def build(share):
 
 def _stored_samples(count, classes):
     random, samples = np.random.default_rng(0), []
+    # The rows name the demo's classes.
+    names = [*(f"object-{n}" for n in range(classes - len(CLASSES))), *CLASSES]
     for number in range(count):
         pixels = random.integers(0, 256, (_SIDE, _SIDE, 3), np.uint8)
         view, label = divmod(number, classes)
         samples.append(
             Sample(
-                path=f"object-{label}/{view}.png",
+                path=f"{names[label]}/{view}.png",
                 file=blobs.stage(cv2.imencode(".png", pixels[..., ::-1])[1].tobytes()),
                 pixels=pixel_hash(pixels),
                 width=_SIDE,
                 height=_SIDE,
-                label=f"object-{label}",
+                label=names[label],
                 attributes={"technician": f"t{view % 3}", "angle": str(view)},
             )
         )

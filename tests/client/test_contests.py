@@ -9,6 +9,7 @@ import pytest
 
 import sightbench
 from sightbench import cli
+from sightbench.core.errors import Refusal
 from sightbench.core.options.contest_acts import ACTS
 from sightbench.site.accounts.models import User
 from sightbench.site.accounts.tokens import issue_token
@@ -93,6 +94,8 @@ def test_an_invited_entrant_trains_elsewhere_submits_and_picks(cup, people, conn
     assert contest.phase().entries() == []
     User.objects.filter(pk=ada.pk).update(role=ada.role)
     assert "either numbers" in command(ada, "pick", "cup", code=2)
+    with pytest.raises(Refusal, match="greater than or equal to 1"):
+        contest.phase().pick(0)
     command(ada, "pick", "cup", red["entry"])
     assert [row["method"] for row in contest.phase().leaderboard()] == ["red"]
     command(ada, "pick", "cup", "--none")

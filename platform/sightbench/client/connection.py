@@ -137,8 +137,10 @@ def _first_cause(error: BaseException) -> str:
 
 
 def _complaint(content: Any) -> str:
+    if isinstance(content, list):
+        return " ".join(filter(None, map(_complaint, content)))
     if not isinstance(content, dict):
         return str(content)
     if "detail" in content:
         return str(content["detail"])
-    return " ".join(f"{field}: {' '.join(problems)}" for field, problems in content.items())
+    return " ".join(f"{field}: {_complaint(problems)}" for field, problems in content.items())

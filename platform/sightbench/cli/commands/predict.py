@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from sightbench.cli.options import json_option, open_site, params_option, progress_bar
-from sightbench.cli.servers import server_option, token_option
+from sightbench.cli.options import json_option, params_option, progress_bar
+from sightbench.cli.servers import backend_at, server_option, token_option
 
 if TYPE_CHECKING:
-    from sightbench.client.backend import Backend
     from sightbench.core.predict.answers import Prediction
 
 
@@ -82,7 +81,7 @@ def command(
     with ExitStack() as held:
         files = held.enter_context(listed(paths))
         drawings = Drawings(draw, files) if draw else None
-        found = Site(_backend(server, token)).board(board)
+        found = Site(backend_at(server, token)).board(board)
         try:
             recogniser = held.enter_context(found.fit(method, params, fold=fold or 0))
         except MethodFailed as failure:
@@ -98,14 +97,3 @@ def command(
     for problem in problems:
         click.echo(problem, err=True)
     return int(bool(problems))
-
-
-def _backend(server: str | None, token: str | None) -> "Backend":
-    if server is not None:
-        from sightbench.client.remote import Remote
-
-        return Remote(server, token)
-    open_site()
-    from sightbench.site.local_home import LocalHome
-
-    return LocalHome()

@@ -34,7 +34,7 @@ draft relabel tiles --class object-1 --to object-2
 draft undo tiles 1
 draft rename tiles object-3 --to three
 draft remove tiles object-0/0.png
-draft set-boxes tiles object-0/1.png --box tile 0 0 20 8
+draft set-boxes tiles object-0/1.png --box tile 0 0 17 8
 draft set-rows tiles object-0/1.png tile
 draft clip-boxes tiles --all
 draft set-role tiles --class object-4 --to test

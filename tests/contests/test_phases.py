@@ -23,7 +23,9 @@ from sightbench.site.leaderboards.rows import leaderboard
 from sightbench.site.runs import ownership
 from sightbench.site.runs.models import Score, Submission
 from sightbench.site.runs.moves import change_metric
+from sightbench.site.static_site.contents import contents_of
 from sightbench.site.suites.definitions import create_suite
+from sightbench.site.sweeps.variants import variant_of
 from tests.support.contests import (
     contest_of,
     day,
@@ -312,3 +314,19 @@ def test_a_team_that_is_reinstated_has_its_entry_in_a_rerun_phase(sealed, datase
     final.refresh_from_db()
     on_board = leaderboard(final.edition, Selection())
     assert methods(contest) == [row["method"] for row in on_board] == ["a"]
+
+
+@pytest.mark.parametrize(("opens", "entrants_only"), [(0.5, False), (-1, True)])
+def test_a_sweeps_variant_is_out_of_sight_while_its_board_is(board, client, opens, entrants_only):
+    variant = variant_of(board.edition, {"train": 2})
+    variants = [variant.board, variant_of(variant, {"train": 1}).board]
+
+    def seen():
+        pages = {client.get(each.get_absolute_url()).status_code for each in variants}
+        return pages, set(contents_of([], 0, "").boards)
+
+    assert seen() == ({200}, {board, *variants})
+    contest_of(phase("dev", board, opens), entrants_only=entrants_only)
+    assert seen() == ({404}, set())
+    with pytest.raises(Refusal, match=f"variant of {board}"):
+        contest_of(phase("dev", variant.board), name="other")

@@ -152,6 +152,17 @@ def test_versions_get_their_kinds_and_the_weights_of_their_latest_runs(old):
     ]
 
 
+def test_variants_get_the_board_that_they_stem_from(old):
+    base, first, second = (add_edition(old, name) for name in ("base", "first", "second"))
+    version = add_method(old, "mine")
+    for swept, used in ((base, base), (base, first), (base, first), (first, second)):
+        sweep = old.Sweep.create(edition=swept, axis_values=[])
+        sweep.cells.create(position=0, run=old.Run.create(edition=used, version=version))
+    migrate()
+    bases = dict(Board.objects.values_list("name", "variant__base__name"))
+    assert bases == {"base": None, "first": "base", "second": "base"}
+
+
 def test_withholdings_get_their_causes(old):
     add_version(old, "public", range(20, 60))
     first = add_version(old, "secret", range(40), public=False, guarded_roles=[None])

@@ -137,6 +137,8 @@ def _target(name: str, organiser: Viewer) -> tuple[list[Board], str]:
 def _require_free(board: Board, contest: Contest) -> None:
     if board.stages.exclude(contest=contest).exists():
         raise Refusal(f"{board} is part of another contest. Create a new board for this one.")
+    if base := Board.objects.filter(variants__board=board).first():
+        raise Refusal(f"{board} is a sweep's variant of {base}. Create a board for the contest.")
     if board.private_share and board.phase.is_closed:
         raise Refusal(f"{board} has closed, which fixed its final entries. Create a new board.")
     if reason := paused(board.edition):

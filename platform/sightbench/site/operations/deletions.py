@@ -58,8 +58,7 @@ def delete_board(board: Board, confirmation: str, *, reveal: bool = False) -> No
 
 def _with_variants(board: Board) -> QuerySet[Board]:
     """Its sweeps made unlisted boards for other protocol settings."""
-    swept = Run.objects.filter(cells__sweep__edition__board=board).values("edition__board")
-    return Board.objects.filter(Q(pk=board.pk) | Q(pk__in=swept))
+    return Board.objects.filter(Q(pk=board.pk) | Q(variant__base=board))
 
 
 def suite_losses(suite: Suite) -> str:

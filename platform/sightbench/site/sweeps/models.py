@@ -9,7 +9,7 @@ from sightbench.core.protocols import PROTOCOLS
 from sightbench.site.accounts.models import Team
 from sightbench.site.accounts.roles import Viewer, is_maintainer, team_id
 from sightbench.site.boards.audiences import shown_to
-from sightbench.site.boards.models import Edition
+from sightbench.site.boards.models import Board, Edition
 from sightbench.site.datasets.models.dataset import organised_by
 from sightbench.site.runs.models import Run
 from sightbench.site.sweeps.grids import Axis, size_of
@@ -64,6 +64,17 @@ class Sweep(models.Model):
     @property
     def unfinished_runs(self) -> models.QuerySet[Run]:
         return Run.objects.filter(cells__sweep=self).exclude(state=Run.State.DONE)
+
+
+class Variant(models.Model):
+    """A board that a sweep made. It shows only while `base` does, and is deleted with it."""
+
+    board = models.OneToOneField(Board, on_delete=models.CASCADE, related_name="variant")
+    # Never itself a variant.
+    base = models.ForeignKey(Board, on_delete=models.CASCADE, related_name="variants")
+
+    def __str__(self) -> str:
+        return f"a variant of {self.base}"
 
 
 class Cell(models.Model):

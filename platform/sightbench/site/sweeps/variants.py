@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 import msgspec
+from django.db import transaction
 from django.utils import timezone
 
 from sightbench.core.errors import Refusal
@@ -13,6 +14,7 @@ from sightbench.core.protocols import parse_settings
 from sightbench.site.boards.creation import new_board, save_board, split_for
 from sightbench.site.boards.models import Board, Edition
 from sightbench.site.boards.seals import sealed_elsewhere
+from sightbench.site.sweeps.models import Variant
 
 _HASH_LENGTH = 10
 
@@ -49,6 +51,7 @@ def variant_of(edition: Edition, changes: Mapping[str, object]) -> Edition:
         board.listed_folds = base.listed_folds
         board.rank_by, board.scorer = edition.rank_by, edition.scorer
         split = split_for(board, edition.version)
-        with suppress(Refusal):  # Another sweep was first.
-            save_board(board, edition.version, split)
+        first = Board.objects.filter(variants__board=base).first() or base
+        with suppress(Refusal), transaction.atomic():  # Another sweep was first.
+            Variant.objects.create(board=save_board(board, edition.version, split), base=first)
     return made.select_related("board__phase").get()

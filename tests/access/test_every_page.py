@@ -1,11 +1,23 @@
 """Opens each page of the table in real Chromium, at a phone's width."""
 
+from functools import partial
+from itertools import chain
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from django.conf import settings
+from django.template.loader import render_to_string
 
 from tests.access.table import AREAS, rows_of
 
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+# Only a table whose columns come from the data, or one of statistics or fields, may need scrolling.
+LOST_COLUMNS = """[...document.querySelectorAll(
+  ".table-wrap:not(:has(.matrix, .grid, .histograms, .stacked, input[type=number]))"
+  + ":not([aria-label='Paired tests'])"
+)].flatMap(wrap => [...wrap.querySelectorAll("thead th")].filter(
+  each => each.offsetWidth && each.getBoundingClientRect().left > wrap.getBoundingClientRect().right
+)).map(each => each.textContent)"""
 
 
 def is_whole_page(reply):
@@ -29,6 +41,22 @@ def pages(area, world, client):
                 yield reply.wsgi_request.get_full_path(), who, client.cookies.get("sessionid")
 
 
+def pages_without_address(world, page):
+    """Those that answer a form or a fault."""
+    folder = settings.TEMPLATES[0]["DIRS"][0]
+    errors = sorted(each.name for each in folder.glob("[45]*.html"))
+    context = {"exception": "A cause.", "cause": "A cause.", "action": "Leave ours"}
+    context |= {"run": world.run, "board": world.board, "theme": "dark"}
+    for name in (*errors, "embeds/refusal.html", "runs/withdraw.html", "teams/confirm.html"):
+        html = render_to_string(name, context)
+        page.route(f"**/{name}", partial(_answer, html))
+        yield f"/{name}", "visitor", None
+
+
+def _answer(html, route):
+    route.fulfill(body=html, content_type="text/html")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("area", AREAS)
 def test_no_page_has_console_errors_sideways_scrolling_or_serious_axe_findings(
@@ -38,7 +66,10 @@ def test_no_page_has_console_errors_sideways_scrolling_or_serious_axe_findings(
     page.on("console", lambda line: line.type == "error" and faults.append(f"{page.url}: {line}"))
     page.on("pageerror", lambda error: faults.append(f"{page.url}: {error}"))
     page.set_viewport_size({"width": 390, "height": 800})
-    for path, who, session in pages(area, world, client):
+    world.method.name = "a_method_whose_long_name_has_nowhere_to_break"
+    world.method.save()
+    others = pages_without_address(world, page) if area == "operations" else ()
+    for path, who, session in chain(pages(area, world, client), others):
         page.goto("about:blank")  # Or the last page could poll without its cookie.
         page.context.clear_cookies()
         if session:
@@ -51,6 +82,8 @@ def test_no_page_has_console_errors_sideways_scrolling_or_serious_axe_findings(
         opened += 1
         if page.evaluate(OVERFLOW) > 0:
             faults.append(f"{path} as {who} scrolls sideways")
+        if lost := page.evaluate(LOST_COLUMNS):
+            faults.append(f"{path} as {who} pushes {lost} out of view")
         faults += [
             f"{path} as {who}: {finding['id']} at {finding['nodes'][0]['html'][:120]}"
             for finding in axe.run(page).response["violations"]

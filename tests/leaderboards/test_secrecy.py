@@ -97,7 +97,8 @@ def test_a_board_says_whether_its_labels_are_public(contest, plain, client):
     made_up_board("apart", made_up_samples(10, prefix="apart"))
     assert "The test labels are public" in client.get("/boards/apart/").text
     assert "labels are kept back" in client.get("/boards/plain/").text
-    assert "labels are hidden" in client.get("/boards/contest/").text
+    page = client.get("/boards/contest/").text
+    assert "labels are hidden" in page and ">hidden images" in page
 
 
 def test_search_finds_only_what_is_published_and_public(plain, contest, client, people):

@@ -19,6 +19,7 @@ def test_a_detect_run_shows_boxes_confusions_and_hit_rates(client, tmp_path):
         assert f"{sample.objects[0].label} missed" in page
         assert f"&lt;cup&gt;, not {sample.objects[1].label}" in page
     assert "spurious card" in page and "<cup>" not in page
+    assert page.count(" right, 1 spurious box<") == len(samples)
 
     classes = client.get(f"/api/runs/{run.pk}/objects/").json()["results"]
     for each in classes:

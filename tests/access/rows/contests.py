@@ -4,7 +4,7 @@ from sightbench.site.contests.entrants import enter
 from sightbench.site.contests.models import Contest
 from sightbench.site.contests.oversight import disqualify
 from tests.access.table import EVERYONE, MANAGERS, ORGANISERS, SIGNED_IN, TEAM, Row
-from tests.support.contests import contest_of, day, pass_days, phase
+from tests.support.contests import contest_of, day, pass_days, phase, send
 from tests.support.uploads import uploaded
 
 _ENTRANTS = ("researcher", "teammate")
@@ -29,6 +29,11 @@ def at(path, prepare=None, **options):
 
 def ended(contest, _):
     pass_days(contest, 2)
+
+
+def entered(contest, world):
+    if not world.hidden_board.submissions.exists():
+        send(world.researcher, world.hidden_board, "an_entry_whose_long_name_has_nowhere_to_break")
 
 
 def barred(contest, world):
@@ -94,6 +99,8 @@ ROWS = [
     Row(at("/api/{}/roster/"), MANAGERS, "post", lambda _: {"file": uploaded("a.csv", "user\nbo")}),
     Row(at("/api/{}/"), MANAGERS, "put", definition("hidden")),
     Row(at("/api/{}/?confirm=cup"), MANAGERS, "delete"),
+    Row(at("/{}/phases/dev/", entered), EVERYONE),
+    Row(at("/{}/submissions/", entered), MANAGERS),
     Row(at("/{}/report/", ended), MANAGERS),
     Row(at("/api/{}/report/?as=tex", ended), MANAGERS),
 ]

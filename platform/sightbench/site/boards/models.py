@@ -146,6 +146,11 @@ class Board(Ranked):
         return msgspec.convert(self.limit_values, Limits)
 
     @property
+    def what_is_hidden(self) -> str:
+        """For a sentence about a board that has secrets."""
+        return "labels" if self.hidden_labels else "images"
+
+    @property
     def protocol_summary(self) -> str:
         where = " and ".join(
             f"{key} is {text.replace(',', ' or ')}" for key, text in self.where.items()

@@ -39,7 +39,9 @@ _MOST_CHOICES = 100
 def why_not_tried(edition: Edition) -> str | None:
     board = edition.board
     if has_secrets(edition):
-        return f"{board} has hidden images, which a method's answers could give away."
+        return (
+            f"{board} has hidden {board.what_is_hidden}, which a method's answers could give away."
+        )
     if board.limits.device != "cpu":
         return f"{board} is judged on a GPU, and photos are answered without one."
     return None

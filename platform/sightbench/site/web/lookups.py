@@ -205,9 +205,10 @@ def scored_run(viewer: Viewer, number: int) -> Run:
 
 def require_details(edition: Edition, viewer: Viewer) -> None:
     if not shows_details(edition, viewer):
-        what = "labels" if edition.board.hidden_labels else "images"
+        board = edition.board
         raise PermissionDenied(
-            f"The test {what} of {edition.board} are hidden, and so is all that would tell of them."
+            f"The test {board.what_is_hidden} of {board} are hidden. What you asked for would give "
+            "them away, so only its organisers see it."
         )
 
 

@@ -4,6 +4,7 @@ from typing import Any
 from zlib import crc32
 
 from django import template
+from django.template.defaultfilters import pluralize
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
@@ -14,6 +15,11 @@ from sightbench.site.boards.models import Board, Edition
 from sightbench.site.leaderboards.overviews import ranking_metrics
 
 register = template.Library()
+_LEAK = (
+    "A leak is a test image that has a near copy, or a frame of its own clip, among the training "
+    "images of its fold. It makes scores look better than they are."
+)
+_RESOLUTION = "An image's size in megapixels, unless its import gave a value of its own."
 
 
 @register.simple_tag(takes_context=True)
@@ -27,6 +33,17 @@ def explained(context: template.Context, metric: Metric, board: Board | None = N
 @register.simple_tag(takes_context=True)
 def term(context: template.Context, name: str) -> SafeString:
     return _button(context, name, [TERMS[name]])
+
+
+@register.simple_tag(takes_context=True)
+def explained_leaks(context: template.Context, count: int) -> SafeString:
+    return _button(context, f"{count:,} leak{pluralize(count)}", [_LEAK])
+
+
+@register.simple_tag(takes_context=True)
+def attribute_name(context: template.Context, name: str) -> str:
+    """An import adds the resolution by itself, so that one needs explaining."""
+    return _button(context, name, [_RESOLUTION]) if name == "resolution" else name
 
 
 @register.filter

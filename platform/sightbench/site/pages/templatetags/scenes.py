@@ -74,6 +74,11 @@ def _caption(each: DrawnBox) -> str:
 
 
 @register.filter
+def spurious(overlay: Overlay) -> int:
+    return sum(each["outcome"] == "extra" for each in overlay["boxes"])
+
+
+@register.filter
 def bar_heights(counts: Sequence[int]) -> list[tuple[int, int]]:
     """Each count with its bar's height, out of 24."""
     return [(count, -(-24 * count // max(counts))) for count in counts]

@@ -162,6 +162,7 @@ def test_boards_show_to_entrants_alone_and_only_once_their_phase_opens(sealed, d
     for path in (
         "/",
         "/search/?q=se",
+        "/search/?q=cup",
         "/methods/",
         "/datasets/tiles/",
         "/api/boards/",
@@ -169,6 +170,7 @@ def test_boards_show_to_entrants_alone_and_only_once_their_phase_opens(sealed, d
     ):
         text = client_of(people.outsider).get(path).text
         assert not any(each in text for each in ("/sealed", '"sealed"', "secret-method", "The cup"))
+    assert "The cup" in client_of(ada).get("/search/?q=cup").text
     pass_days(contest, 2.5)
     assert later in Board.objects.visible_to(ada)
 

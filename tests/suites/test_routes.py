@@ -81,3 +81,10 @@ def test_submit_follows_every_board_of_another_site_and_prints_one_row(
     with pytest.warns(UserWarning, match=f"mine: error: {real_boards[0]}: "):
         failed = suite.submit(mine).wait()
     assert (failed["rank"], set(failed["boards"].values())) == (None, {None})
+
+
+def test_the_search_finds_a_suite_only_while_all_its_boards_show(suite, boards, client):
+    assert suite.get_absolute_url() in client.get("/search/?q=trio").text
+    boards[0].dataset.public = False
+    boards[0].dataset.save()
+    assert suite.get_absolute_url() not in client.get("/search/?q=trio").text

@@ -16,7 +16,6 @@ from sightbench.site.leaderboards import overviews
 from sightbench.site.leaderboards.exports import refuse_unranked_times
 from sightbench.site.leaderboards.reported import Table, reported_for
 from sightbench.site.leaderboards.rows import page_of_rows
-from sightbench.site.leaderboards.search import Hit, search
 from sightbench.site.leaderboards.slices import SliceTable, slice_table
 from sightbench.site.leaderboards.snapshots import scored_part
 from sightbench.site.leaderboards.speed import Timed, speed_on
@@ -26,6 +25,7 @@ from sightbench.site.web.guards import (
     board_managers_only,
 )
 from sightbench.site.web.lookups import asked_edition, find_edition, require_details
+from sightbench.site.web.search import Hit, search
 
 Part = Literal["whole", "public", "private"]
 
@@ -89,5 +89,5 @@ class Search(parameters.Searching, parameters.Paged):
 
 @reading(Search, page_shape(Hit))
 def search_site(request: Request) -> Response:
-    """Boards, datasets, built-in methods and published results: up to 20 of each."""
+    """Boards, suites, contests, datasets, built-in methods and published results: 20 of each."""
     return paged(request, search(request.user, Search.read(request.query_params)["q"]))

@@ -10,8 +10,8 @@ from sightbench.site.boards.models import Board
 from sightbench.site.boards.secrecy import shows_details
 from sightbench.site.datasets.models import Dataset
 from sightbench.site.leaderboards.overviews import newest_editions, podiums
-from sightbench.site.leaderboards.search import search
 from sightbench.site.web.parameters import Searching
+from sightbench.site.web.search import search
 
 
 def home(request: HttpRequest) -> HttpResponse:

@@ -7,9 +7,11 @@ from django.urls import reverse
 from sightbench.core.methods.presets import presets
 from sightbench.site.accounts.roles import Viewer
 from sightbench.site.boards.models import Board
+from sightbench.site.contests.models import Contest
 from sightbench.site.datasets.models import Dataset
 from sightbench.site.leaderboards.joins import Among, by_key
 from sightbench.site.runs.models import Score
+from sightbench.site.suites.models import Suite
 
 _MOST = 20  # Of each kind.
 
@@ -22,7 +24,7 @@ class Hit(TypedDict):
 
 
 def search(viewer: Viewer, text: str) -> list[Hit]:
-    """Boards, datasets, built-ins and published results that hold every word of `text`."""
+    """Whatever the viewer may see that holds every word of `text`."""
     if not (words := text.split()):
         return []
 
@@ -35,6 +37,8 @@ def search(viewer: Viewer, text: str) -> list[Hit]:
     visible = Board.objects.visible_to(viewer).filter(listed=True)
     boards = Board.objects.listed_for(viewer).order_by("-listed", "name")
     boards = boards.filter(holding("name", "description", "task", "protocol", "dataset__name"))
+    suites = Suite.objects.visible_to(viewer).filter(holding("name", "description"))
+    contests = Contest.objects.visible_to(viewer).filter(holding("name", "title"))
     datasets = Dataset.objects.visible_to(viewer).filter(holding("name", "description"))
     on_visible = Among(F("run__edition__board"), visible.values("pk").query)
     results = by_key(Score.objects.all()).filter(on_visible, run__published=True)
@@ -42,6 +46,8 @@ def search(viewer: Viewer, text: str) -> list[Hit]:
     newest = results.filter(holding(*fields)).values_list(*fields).annotate(last=Max("run"))
     return [
         *(_hit("Board", b.name, b.description or b.protocol_summary, b) for b in boards[:_MOST]),
+        *(_hit("Suite", each.name, each.description, each) for each in suites[:_MOST]),
+        *(_hit("Contest", each.title, each.name, each) for each in contests[:_MOST]),
         *(_hit("Dataset", each.name, each.description, each) for each in datasets[:_MOST]),
         *_built_ins(words)[:_MOST],
         *(
@@ -64,5 +70,5 @@ def _built_ins(words: Sequence[str]) -> list[Hit]:
     ]
 
 
-def _hit(kind: str, title: str, about: str, found: Board | Dataset) -> Hit:
+def _hit(kind: str, title: str, about: str, found: Board | Suite | Contest | Dataset) -> Hit:
     return Hit(kind=kind, title=title, about=about, url=found.get_absolute_url())

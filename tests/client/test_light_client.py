@@ -143,6 +143,6 @@ def test_the_rest_says_that_it_needs_the_whole_product(client):
     ):
         done = client.run(*words.split(), check=False)
         assert (done.returncode, done.stderr.count("\n")) == (1, 1), done.stderr
-        assert "needs the whole product" in done.stderr
+        assert "needs the full package" in done.stderr
     assert "pip install scikit-image" in done.stderr
     assert "serve" not in client.run("--help").stdout

@@ -1,4 +1,4 @@
-"""The same source is installed as the whole product, or as `sightbench-client`, without `site`."""
+"""The same source is installed as the full package, or as `sightbench-client`, without `site`."""
 
 from pathlib import Path
 
@@ -11,6 +11,6 @@ DISTRIBUTION = "sightbench" if IS_WHOLE else "sightbench-client"
 def require_whole_product(what: str, advice: str = "") -> None:
     if not IS_WHOLE:
         raise Refusal(
-            f"{what} needs the whole product, and this is {DISTRIBUTION}. {advice}"
+            f"{what} needs the full package, and this is {DISTRIBUTION}. {advice}"
             f"{' Or run' if advice else 'Run'} `pip install .` in a clone of Sightbench, on Linux."
         )

@@ -18,15 +18,15 @@ from sightbench.site.web.prose import html_of, tokens_of
 
 # As in the README. The pages for operators and contributors are read in the source.
 READERS = {
-    "Visitors": ("leaderboards", "statistics", "metrics", "suites", "embedding", "glossary"),
+    "Visitors": ("leaderboards", "metrics", "statistics", "suites", "embedding", "glossary"),
     "Researchers": (
-        *("submitting", "models", "weights", "requirements", "wire-format", "python", "api"),
-        *("judge", "entering", "gates", "predicting", "live-view", "baselines", "scenes", "deep"),
-        *("sweeps", "papers", "reproduced"),
+        *("submitting", "dependencies", "models", "wire-format", "python", "api", "judge"),
+        *("entering", "gates", "predicting", "live-view", "sweeps", "baselines", "scenes"),
+        *("papers", "reproduced"),
     ),
     "Maintainers and organisers": (
-        *("importing", "formats", "exporting", "curating", "health", "boards", "protocols"),
-        *("hidden-labels", "contests", "publishing", "accounts"),
+        *("importing", "formats", "curating", "health", "boards", "protocols", "hidden-boards"),
+        *("contests", "publishing", "accounts"),
     ),
 }
 _SERVED = {name for names in READERS.values() for name in names}

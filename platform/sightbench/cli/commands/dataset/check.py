@@ -13,10 +13,10 @@ _SHOWN = 10
 @click.command()
 @click.argument("dataset")
 @version_option
-@click.option("--quick", is_flag=True, help="Leave out labels, outliers and spoilt pictures.")
+@click.option("--quick", is_flag=True, help="Leave out labels, outliers and flawed images.")
 @json_option
 def command(dataset: str, number: int | None, quick: bool, as_json: bool) -> None:
-    """Report wrong labels, copies, leaks, missing classes, stray boxes and spoilt pictures."""
+    """Report wrong labels, copies, leaks, missing classes, stray boxes and flawed images."""
     open_site()
     from sightbench.site.boards.health import health_report
     from sightbench.site.datasets.copies import search_now

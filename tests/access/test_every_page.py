@@ -6,15 +6,29 @@ from itertools import chain
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.conf import settings
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.template.loader import render_to_string
+from msgspec.structs import replace
 
+from sightbench.core.progress import silent
+from sightbench.site.boards.creation import create_board
+from sightbench.site.datasets import uploads
+from sightbench.site.datasets.changes import Remove
+from sightbench.site.datasets.copies import search_now
+from sightbench.site.datasets.drafts import add_edit
+from sightbench.site.datasets.versions import add_samples
+from sightbench.site.jobs.attempts import perform
+from sightbench.site.jobs.leases import Lease
+from sightbench.site.storage import blobs
+from tests.access.rows.transfers import archive
 from tests.access.table import AREAS, rows_of
+from tests.access.world import finished_run
+from tests.support.uploads import zipped
 
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
-# Only a table whose columns come from the data, or one of statistics or fields, may need scrolling.
+# Only a table whose columns come from the data, or one of fields, may need scrolling.
 LOST_COLUMNS = """[...document.querySelectorAll(
   ".table-wrap:not(:has(.matrix, .grid, .histograms, .stacked, input[type=number]))"
-  + ":not([aria-label='Paired tests'])"
 )].flatMap(wrap => [...wrap.querySelectorAll("thead th")].filter(
   each => each.offsetWidth && each.getBoundingClientRect().left > wrap.getBoundingClientRect().right
 )).map(each => each.textContent)"""
@@ -53,6 +67,34 @@ def pages_without_address(world, page):
         yield f"/{name}", "visitor", None
 
 
+def pages_in_rare_states(world, client):
+    """With charts, papers' figures, findings, progress and conflicts, which the world lacks."""
+    run = finished_run(world.board, world.version, confident=True)
+    first, *others = world.private_dataset.latest.samples
+    copied = [first, replace(first, path="copy.png", label=others[-1].label), *others]
+    coil = add_samples("coil", copied, public=True).dataset
+    search_now(coil.latest, silent)
+    create_board("coil", coil, "k-fold", settings={"folds": 2})
+    waiting = uploads.start(world.maintainer, **archive(world))
+    add_edit(coil, Remove(), [others[1].path], world.maintainer)
+    renamed = zipped({f"{each.label}/a.jpg": blobs.read(each.file) for each in others[1::9]})
+    again = uploads.start(world.maintainer, SimpleUploadedFile("again.zip", renamed), "coil")
+    perform(Lease.claim(again))
+    world.maintainer.set_password("a long password")
+    world.maintainer.save()
+    client.force_login(world.maintainer)
+    for path, sign in {
+        f"/runs/{run.pk}/confidence/": "<svg",
+        "/boards/coil/": "As reported in the literature",
+        "/datasets/coil/health/": "Keep one of each",
+        f"/imports/{waiting.pk}/": "hx-trigger",
+        f"/imports/{again.pk}/": "removed, at another path",
+        "/accounts/password/change/": "oldpassword",
+    }.items():
+        assert sign in client.get(path).text, path
+        yield path, "maintainer", client.cookies["sessionid"]
+
+
 def _answer(html, route):
     route.fulfill(body=html, content_type="text/html")
 
@@ -68,8 +110,10 @@ def test_no_page_has_console_errors_sideways_scrolling_or_serious_axe_findings(
     page.set_viewport_size({"width": 390, "height": 800})
     world.method.name = "a_method_whose_long_name_has_nowhere_to_break"
     world.method.save()
-    others = pages_without_address(world, page) if area == "operations" else ()
-    for path, who, session in chain(pages(area, world, client), others):
+    others = chain(pages_without_address(world, page), pages_in_rare_states(world, client))
+    for path, who, session in chain(
+        pages(area, world, client), others if area == "operations" else ()
+    ):
         page.goto("about:blank")  # Or the last page could poll without its cookie.
         page.context.clear_cookies()
         if session:

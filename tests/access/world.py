@@ -40,7 +40,7 @@ def add_people():
     )
 
 
-def finished_run(board, version, wrong_every=3, **options):
+def finished_run(board, version, wrong_every=3, confident=False, **options):
     """A scored run whose transcripts are made up, which saves starting the judge."""
     run = new_run(board.edition, version, **options)
     run.state, run.verdict, run.log = Run.State.DONE, "ok", "fitted\n"
@@ -49,6 +49,8 @@ def finished_run(board, version, wrong_every=3, **options):
     for fold in split.folds:
         labels = [sample.label for sample in split.tested(fold)]
         answers = [label if at % wrong_every else labels[0] for at, label in enumerate(labels)]
+        if confident:
+            answers = [(label, 1 - at / len(answers)) for at, label in enumerate(answers)]
         transcripts.append(Transcript(answers, [wrong_every * 10**5] * len(answers), 0.1, 50.0))
     save_result(score_run(run, transcripts), transcripts)
     return run

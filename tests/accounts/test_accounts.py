@@ -40,10 +40,11 @@ def test_a_password_can_be_reset_by_mail(client, db, mailoutbox):
     user = sign_up(client)
     client.logout()
     client.post("/accounts/password/reset/", {"email": "NEW@example.org"})
-    form = client.get(re.search(r"http://\S+", mailoutbox[0].body)[0]).url
+    form = client.get(link := re.search(r"http://\S+", mailoutbox[0].body)[0]).url
     client.post(form, {"password1": "another phrase", "password2": "another phrase"})
     user.refresh_from_db()
     assert user.check_password("another phrase")
+    assert "This link no longer works" in client.get(link, follow=True).text
 
 
 def test_guessing_a_password_locks_sign_in(client, db):

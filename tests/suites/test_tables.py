@@ -145,6 +145,14 @@ def test_a_hidden_board_keeps_a_comparison_coarse(client, boards):
     assert pair["interval"] is None and pair["p"] in (0.001, 0.01, 0.05, 1)
 
 
+def test_comparing_with_nothing_ticked_asks_for_ticks(client, suite, boards):
+    enter_all(boards, "new", [0.9, 0.8, 0.7])
+    enter_all(boards, "old", [0.87, 0.8, 0.7])
+    table = f"http://testserver/suites/{suite}/"
+    reply = client.get(f"{table}compare/", headers={"Referer": table}, follow=True)
+    assert "Choose from 2" in reply.text and "Pair by pair" not in reply.text
+
+
 def test_a_page_takes_as_many_queries_for_three_boards_as_for_two(client, suite, boards):
     enter_all(boards, "mine", [0.9, 0.8, 0.7])
 

@@ -18,6 +18,11 @@ def in_suite(path, other="hidden_board"):
     return lambda world: path.format(suite_of(world, other))
 
 
+def comparing(prefix):
+    ticked = "?run={0.run.pk}&run={0.baseline_run.pk}".format
+    return lambda world: f"{prefix}/suites/{suite_of(world)}/compare/{ticked(world)}"
+
+
 def with_submission(path, *runs):
     def url(world):
         whole = SuiteSubmission.objects.create(suite=suite_of(world))
@@ -40,7 +45,7 @@ def page_and_api(prefix):
         Row(f"{prefix}/suites/", EVERYONE),
         Row(in_suite(f"{prefix}/suites/{{}}/"), EVERYONE),
         Row(in_suite(f"{prefix}/suites/{{}}/", "private_board"), MANAGERS),
-        Row(in_suite(f"{prefix}/suites/{{}}/compare/"), EVERYONE),
+        Row(comparing(prefix), EVERYONE),
         Row(f"{prefix}/boards/{{board}}/by-fold/", EVERYONE),
         Row(f"{prefix}/boards/{{hidden_board}}/by-fold/", MANAGERS),
         Row(f"{prefix}/boards/{{private_board}}/by-fold/", MANAGERS),

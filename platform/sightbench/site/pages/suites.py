@@ -56,11 +56,8 @@ def suite_page(request: HttpRequest, name: str) -> HttpResponse:
 
 
 def comparison(request: HttpRequest, name: str) -> HttpResponse:
-    names, suite = (
-        parameters.ComparingInSuite.read(request.GET)["run"],
-        find_suite(request.user, name),
-    )
-    compared, table = compare_in(suite, names, request.user)
+    suite, ticked = find_suite(request.user, name), parameters.Comparing.read(request.GET)["run"]
+    compared, table = compare_in(suite, list(map(str, ticked)), request.user)
     context = {"suite": suite, "comparison": compared, "grid": table, "lines": lines_of(table)}
     return render(request, "suites/compare.html", context)
 

@@ -46,5 +46,5 @@ def test_a_maintainer_hides_pictures_mends_a_neighbour_and_releases_them(
     page.get_by_role("link", name="Review or release them").click()
     page.get_by_label("Show the 36").check()
     page.get_by_role("button", name="Release").click()
-    expect(page.get_by_text("No image is kept back")).to_be_visible()
+    expect(page.get_by_text("No image is withheld")).to_be_visible()
     assert Board.objects.get() == board

@@ -29,6 +29,7 @@ from tests.support.secrets import (
     shown,
     trained,
 )
+from tests.support.uploads import client_of
 
 CONTEST = {"name": "contest", "protocol": "k-fold", "task": "classify", "hidden": True}
 
@@ -120,7 +121,7 @@ def test_a_neighbour_says_so_and_offers_no_link_that_is_refused(client, people, 
     if who:
         client.force_login(getattr(people, who))
     page = client.get("/boards/tiles-a/").text
-    assert "kept back for a hidden board" in page and "labels are public" not in page
+    assert "withheld for a hidden board" in page and "labels are public" not in page
     assert "Try it" not in page
     assert client.get("/api/boards/tiles-a/").json()["kept_back"]
     waiting, seen = ["/"], set()
@@ -156,7 +157,15 @@ def test_maintainers_see_the_cause_and_can_lift_it(maintainer, neighbour, route)
     elif route == "with the dataset":
         delete_dataset(board.dataset, "secret")
     assert len(shown(neighbour.dataset)) == 40
-    assert "No image is kept back" in maintainer.get("/withheld/").text
+    assert "No image is withheld" in maintainer.get("/withheld/").text
+
+
+def test_whoever_exports_withheld_images_is_told(maintainer, people, neighbour):
+    warning = "not pass it to entrants"
+    assert warning not in maintainer.get("/datasets/public/export/").text
+    hide()
+    assert warning in maintainer.get("/datasets/public/export/").text
+    assert warning not in client_of(people.researcher).get("/datasets/public/export/").text
 
 
 def test_what_an_upgrade_could_not_explain_is_said_and_can_be_released(maintainer, neighbour):

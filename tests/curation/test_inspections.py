@@ -151,7 +151,7 @@ def test_a_maintainer_mends_a_suspect_and_looks_at_similar_pictures(site, page, 
         page.get_by_role("button", name="Relabel as disc").click()
         expect(page.get_by_role("status")).to_contain_text("Relabelled as disc", timeout=60_000)
         page.get_by_role("link", name="bar/wrong.png").click()
-        page.get_by_role("link", name="Similar pictures").click()
+        page.get_by_role("link", name="Similar images").click()
         expect(page.locator("#live figcaption").first).to_have_text("disc", timeout=60_000)
     assert (
         "bar/wrong.png: labelled bar, but looks like disc"

@@ -1,3 +1,4 @@
+import re
 import sys
 
 import pytest
@@ -8,6 +9,7 @@ from sightbench.core.pictures import pixels
 from sightbench.site.boards.models import Board
 from sightbench.site.datasets.models import Dataset
 from sightbench.site.local_home import LocalHome
+from sightbench.site.operations.handovers import lot_of
 from sightbench.site.runs.results import set_published
 from sightbench.site.tryouts.photos import start_tryout
 from tests.support.rankings import enter
@@ -22,6 +24,15 @@ def test_an_unlisted_board_is_found_by_those_who_manage_it_alone(plain, people):
         for other in (people.researcher, people.rival):
             assert sign not in client_of(other).get(path).text
     assert [(each["name"], each["listed"]) for each in LocalHome().boards()] == [("plain", False)]
+
+
+def test_an_unlisted_board_is_still_offered_to_those_who_manage_it(plain, people):
+    Board.objects.update(listed=False)
+    export = f"/datasets/{plain.dataset}/export/"
+    for path in ("/new-suite/", "/new-contest/", export):
+        assert re.search('[>"]plain[<"]', client_of(people.maintainer).get(path).text), path
+    assert "With the folds of" not in client_of(people.researcher).get(export).text
+    assert "the board plain" in str(lot_of(plain.dataset))
 
 
 def test_an_empty_site_offers_the_next_step(people):

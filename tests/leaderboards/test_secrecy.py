@@ -96,7 +96,7 @@ def test_a_team_cannot_choose_its_final_entry_by_its_private_score(contest, rows
 def test_a_board_says_whether_its_labels_are_public(contest, plain, client):
     made_up_board("apart", made_up_samples(10, prefix="apart"))
     assert "The test labels are public" in client.get("/boards/apart/").text
-    assert "labels are kept back" in client.get("/boards/plain/").text
+    assert "labels are withheld" in client.get("/boards/plain/").text
     page = client.get("/boards/contest/").text
     assert "labels are hidden" in page and ">hidden images" in page
 

@@ -101,7 +101,7 @@ class Board(Target):
     def fit(
         self, method: MethodName, params: Mapping[str, object] | None = None, *, fold: int | str = 0
     ) -> "Recogniser":
-        """Fit a method here, on one fold's training pictures, to answer for your own.
+        """Fit a method here, on one fold's training images, to answer for your own.
 
         It may also be one that the site holds, as NAME or TEAM/NAME, and perhaps @VERSION.
         """

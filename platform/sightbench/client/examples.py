@@ -1,4 +1,4 @@
-"""Pictures with their truth, in the form that a method's `fit` gets."""
+"""Images with their truth, in the form that a method's `fit` gets."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
@@ -54,7 +54,7 @@ class Examples(Sequence[Example]):
 
     @cached_property
     def unlabelled(self) -> "Examples":
-        """Pictures without their truth, where the protocol gives any."""
+        """Images without their truth, where the protocol gives any."""
         bare = [replace(each, label=None, objects=None, rows=None) for each in self._unlabelled]
         return Examples(bare, self._store, self.classes)
 

@@ -53,9 +53,9 @@ class PictureCache:
                         with replacing(self._name(digest)) as file:
                             file.write(xxh3_64_digest(content) + content)
             except (zipfile.BadZipFile, KeyError):
-                raise Refusal("The pictures did not arrive whole. Try again.") from None
+                raise Refusal("The images did not arrive whole. Try again.") from None
 
     def _name(self, digest: str) -> str:
         if not _HASH.fullmatch(digest):
-            raise Refusal(f"The site names a picture {digest[:40]!r}, which is no hash.")
+            raise Refusal(f"The site names an image {digest[:40]!r}, which is no hash.")
         return f"{self._folder}/{digest[:2]}/{digest}"

@@ -193,7 +193,7 @@ class Remote:
         return found
 
     def _pictures(self, address: tuple[str, str], hashes: Sequence[str]) -> Iterator[bytes]:
-        self._require_token("Fetching pictures")
+        self._require_token("Fetching images")
         return self._api.pieces(*address, Body.of_json({"pixels": hashes}))
 
     def _require_token(self, action: str) -> None:
@@ -238,5 +238,5 @@ def _query(**values: object) -> str:
 
 
 def _by_pixels(samples: Iterable[Sample]) -> list[Sample]:
-    """A site sends no original files, so here a picture goes by the hash of its pixels."""
+    """A site sends no original files, so here an image goes by the hash of its pixels."""
     return [replace(sample, file=sample.pixels) for sample in samples]

@@ -24,7 +24,7 @@ class Dataset:
 
     @cached_property
     def samples(self) -> Examples:
-        """All that you may see, which leaves out what hidden boards keep back."""
+        """All that you may see, which leaves out what hidden boards withhold."""
         samples = self._backend.samples(self.name, self.version)
         return Examples(samples, self._backend.store(self.name, self.version))
 

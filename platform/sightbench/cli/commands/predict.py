@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @click.argument("method")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @params_option
-@click.option("--fold", help="Whose training pictures to fit on.  [default: the first]")
+@click.option("--fold", help="Whose training images to fit on.  [default: the first]")
 @click.option(
     "--format",
     "format_",
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     "--draw",
     type=click.Path(path_type=Path),
     metavar="FOLDER",
-    help="Also write each picture with its answer, into a new folder.",
+    help="Also write each image with its answer, into a new folder.",
 )
 @click.option(
     "--fps",
@@ -53,10 +53,10 @@ def command(
     server: str | None,
     token: str | None,
 ) -> int:
-    """Fit a method on a board's training pictures, and answer for your own.
+    """Fit a method on a board's training images, and answer for your own.
 
     METHOD is as for `evaluate`, or one that the site holds, as [TEAM/]NAME[@VERSION]. Each PATH is
-    a picture, a video, a folder or an archive.
+    an image, a video, a folder or an archive.
     """
     from sightbench.client.sites import Site
     from sightbench.core.predict.drawings import Drawings

@@ -21,7 +21,7 @@ from sightbench.core.limits import ANALYSED_RUNS
     default=ANALYSED_RUNS,
     show_default=True,
     metavar="N",
-    help="How many of each board's first runs get their errors, slices and pictures.",
+    help="How many of each board's first runs get their errors, slices and images.",
 )
 @click.option("--url", default="", help="Where FOLDER will be served, for its citations.")
 @json_option
@@ -42,5 +42,5 @@ def command(folder: Path, boards: tuple[str, ...], analyses: int, url: str, as_j
     if not done["boards"]:
         lines.append("No board is public. Boards show once their dataset is made public.")
     if names := ", ".join(done["without_licence"]):
-        lines.append(f"No licence is stated for {names}. Check that you may share the pictures.")
+        lines.append(f"No licence is stated for {names}. Check that you may share the images.")
     report(done, as_json, lambda: "\n".join(lines))

@@ -14,9 +14,7 @@ class Declaration(msgspec.Struct, frozen=True):
     ] = False
     extra_data: Annotated[
         bool,
-        about(
-            "It uses extra data", "It trains on pictures or labels that the board does not give."
-        ),
+        about("It uses extra data", "It trains on images or labels that the board does not give."),
     ] = False
 
     def __or__(self, other: "Declaration") -> "Declaration":

@@ -50,7 +50,7 @@ def listed(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Files]:
                 continue
             source = opened.enter_context(open_source(path))
             if not (inner := sorted(source.ending(*IMAGES, *VIDEOS), key=natural)):
-                raise Refusal(f"{name} holds no picture and no video.")
+                raise Refusal(f"{name} holds no image and no video.")
             above = "" if name == "." else f"{name.rstrip('/')}/"
             files |= {above + each: source[each] for each in inner}
         if any(map(is_video, files)):

@@ -130,17 +130,17 @@ def _as_pixels(picture: object) -> Pixels:
         return pixels_of(picture)
     if isinstance(picture, Image.Image):
         if picture.mode in ("I", "F") or picture.mode.startswith("I;"):
-            raise Refusal("Give a picture of more than eight bits by its path or its content.")
+            raise Refusal("Give an image of more than eight bits by its path or its content.")
         picture = np.asarray(as_rgb(ImageOps.exif_transpose(picture)))
     if not isinstance(picture, np.ndarray):
         raise Refusal(
-            f"A picture is an array, a Pillow image, a path or bytes, not {type(picture).__name__}."
+            f"An image is an array, a Pillow image, a path or bytes, not {type(picture).__name__}."
         )
     if picture.ndim == 2:
         picture = np.dstack([picture] * 3)
     if picture.dtype != np.uint8 or picture.shape[2:] != (3,) or not picture.size:
         raise Refusal(
-            f"A picture is H x W x 3 of uint8, in RGB, not {picture.shape} of {picture.dtype}."
+            f"An image is H x W x 3 of uint8, in RGB, not {picture.shape} of {picture.dtype}."
         )
     check_size(*picture.shape[1::-1])
     return picture

@@ -12,7 +12,7 @@ from sightbench.core.protocols.pool import Pool, require_room
 from sightbench.core.protocols.settings import Count, FoldCount, Settings, per_class
 from sightbench.core.split import Drawn, Fold
 
-_TOO_SMALL = "Classes left out, since they have no two pictures or clips to train and test on"
+_TOO_SMALL = "Classes left out, since they have no two images or clips to train and test on"
 
 
 class Episodes(Settings, frozen=True, kw_only=True):
@@ -41,7 +41,7 @@ def folds(pool: Pool, settings: Episodes) -> Iterator[Fold]:
     pool.note(_TOO_SMALL, len(known) - len(usable))
     if len(usable) < settings.ways:
         raise Refusal(
-            f"ways={settings.ways} needs as many classes that have two pictures or clips, to train "
+            f"ways={settings.ways} needs as many classes that have two images or clips, to train "
             f"and to test on. There are {len(usable)}."
         )
     size = min(len(pool.all), (settings.ways + settings.unknown) * (settings.train + settings.test))

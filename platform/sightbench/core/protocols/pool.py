@@ -167,7 +167,7 @@ class Pool:
             for row in rows:
                 row[emptiest] += 1
         if not all(parts):
-            kind = "clips or distinct pictures" if keep_clips else "distinct pictures"
+            kind = "clips or distinct images" if keep_clips else "distinct images"
             raise Refusal(f"There are too few {kind} for {count} folds.")
         return [sorted(part) for part in parts]
 

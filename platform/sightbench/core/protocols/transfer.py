@@ -10,7 +10,7 @@ from sightbench.core.protocols.settings import By, Settings, Shots, TrainRole, t
 from sightbench.core.samples import Role
 from sightbench.core.split import Fold
 
-_SHARED = "Images left out of training, since the target has their picture or clip"
+_SHARED = "Images left out of training, since the target has their image or clip"
 
 
 class Transfer(Settings, frozen=True, kw_only=True):

@@ -1,4 +1,4 @@
-"""Folds, samples and lossless pictures, whole, for work on another machine."""
+"""Folds, samples and lossless images, whole, for work on another machine."""
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -43,7 +43,7 @@ class PicturesSerializer(serializers.Serializer[Any]):
         child=serializers.CharField(max_length=32),
         min_length=1,
         max_length=PICTURES_A_REQUEST,
-        help_text="The hashes of the pictures, as their samples give them.",
+        help_text="The hashes of the images, as their samples give them.",
     )
 
 
@@ -86,7 +86,7 @@ def samples(request: Request, name: str, number: int) -> StreamingHttpResponse:
 @api_view(["POST"])
 @permission_classes([IsAuthenticated])
 def pictures(request: Request, name: str, number: int) -> StreamingHttpResponse:
-    """A zip of these pictures, each named by its hash: exact pixels, upright, without metadata.
+    """A zip of these images, each named by its hash: exact pixels, upright, without metadata.
 
     Of a private dataset, a contest's entrant gets those that its boards' `folds/` name.
     """
@@ -95,9 +95,7 @@ def pictures(request: Request, name: str, number: int) -> StreamingHttpResponse:
     wanted = dict.fromkeys(validated(PicturesSerializer, request.data)["pixels"])
     found = [sample for pixels in wanted if (sample := with_pixels(pixels))]
     if len(found) < len(wanted):
-        raise Refusal(
-            f"Version {number} of {name} lacks some of these pictures, or keeps them back."
-        )
+        raise Refusal(f"Version {number} of {name} lacks some of these images, or withholds them.")
     return pictures_response(found)
 
 

@@ -128,7 +128,7 @@ def keep_one(request: Request, name: str) -> Response:
 @api_view(["POST"])
 @permission_classes([ManagesBoard])
 def relabel(request: Request, name: str, number: int, position: int) -> Response:
-    """Relabel one of a board's pictures, in its dataset's draft."""
+    """Relabel one of a board's images, in its dataset's draft."""
     edition, sample = board_sample(request.user, name, number, position)
     label = validated(shapes.RelabellingSerializer, request.data)["label"]
     edition.board.require_own_labels()

@@ -37,7 +37,7 @@ class HealthReportSerializer(serializers.Serializer[Any]):
     name = serializers.CharField()
     version = serializers.IntegerField()
     images = serializers.IntegerField()
-    duplicates = _groups("Groups of paths that show one picture.")
+    duplicates = _groups("Groups of paths that show one image.")
     label_conflicts = _groups("Those groups whose labels disagree.")
     across_roles = _groups("Those groups that stand in the test set and in another.")
     boards = _records("`board`, and `leaks` with `fold`, `kind`, `test` and `train`")
@@ -70,7 +70,7 @@ class CopySearchSerializer(serializers.ModelSerializer[CopySearch]):
 def health(request: Request, name: str) -> Response:
     """A version's health report. The first call starts it, and gives 202 until copies are known.
 
-    Suspect labels and spoilt pictures follow: see `inspection`.
+    Suspect labels and spoilt images follow: see `inspection`.
     If either part has failed, its `message` says why, and POST tries it again.
     """
     search = start_search(asked_version(request, name))

@@ -55,7 +55,7 @@ class ReleasedSerializer(serializers.Serializer[Any]):
 @api_view()
 @permission_classes([IsOrganiser])
 def withheld(request: Request) -> Response:
-    """Which images the datasets that you manage keep back, and why."""
+    """Which images the datasets that you manage withhold, and why."""
     name = request.GET.get("dataset")
     dataset = managed_holder(request.user, name) if name else None
     return Response({"holds": holds(dataset, request.user)})

@@ -21,7 +21,7 @@ from sightbench.site.web.lookups import find_edition
 
 
 class Viewed(Shown):
-    """`width` and `height` are those of the board's usual picture, and the best for a frame."""
+    """`width` and `height` are those of the board's usual image, and the best for a frame."""
 
     frames: str
     width: int

@@ -21,7 +21,7 @@ from sightbench.site.web.lookups import find_dataset
 
 
 class NewProposal(ChosenMethod):
-    board = serializers.CharField(help_text="On whose training pictures the method is fitted.")
+    board = serializers.CharField(help_text="On whose training images the method is fitted.")
     min_confidence = serializers.FloatField(
         default=None, allow_null=True, help_text="By default 0.25 for boxes, and none for labels."
     )

@@ -84,7 +84,7 @@ def pictures_by_key(edition: Edition, viewer: Viewer, keys: Sequence[str]) -> Fi
     """The test images that `without_test_truth` names so."""
     places = places_by_key(edition)
     if not places.keys() >= set(keys):
-        raise Refusal(f"{edition.board} does not test on all of these pictures. Has it moved?")
+        raise Refusal(f"{edition.board} does not test on all of these images. Has it moved?")
     _note_handout(edition, viewer)
     return _files({}, {f"{key}.png": places[key].sample for key in keys})
 

@@ -63,6 +63,10 @@ class Boards(models.QuerySet["Board"]):
         """An unlisted board is still listed for those who manage it."""
         return self.visible_to(viewer).filter(listed=True) | self.managed_by(viewer)
 
+    def without_variants(self) -> Self:
+        """Leaves out those that sweeps made, and keeps any that an organiser has unlisted."""
+        return self.filter(variant__isnull=True)
+
     def named(self, name: str) -> "Board":
         if board := self.filter(name=name).first():
             return board
@@ -109,7 +113,7 @@ class Board(Ranked):
     no_pretrained = models.BooleanField(default=False)
     no_extra_data = models.BooleanField(default=False)
     phase = models.OneToOneField(Phase, on_delete=models.PROTECT, related_name="board")  # Its own.
-    listed = models.BooleanField(default=True)  # False for the boards that a sweep makes.
+    listed = models.BooleanField(default=True)  # A sweep makes unlisted boards.
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = Boards.as_manager()

@@ -80,7 +80,7 @@ def preview_folds(proposal: Proposal) -> dict[str, Any]:
     if board.hidden_labels:
         kept = withheld | copies_of(board.dataset, pixels_to_hide(version, split))
         if count := sum(split.samples[index].pixels in kept for index in _trained(split)):
-            notes.append(f"Training images that are kept back, so only code gets them: {count:,}.")
+            notes.append(f"Training images that are withheld, so only code gets them: {count:,}.")
     if were_public:
         notes.append(f"Test images that have been public, as its page will say: {were_public:,}.")
     return {

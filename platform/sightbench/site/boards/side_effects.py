@@ -70,7 +70,7 @@ def require_no_reach_beyond(viewer: Viewer, board: Board) -> None:
     if picture_sets.in_versions(dataset.versions.all()) & picture_sets.in_versions(others):
         raise Refusal(
             f"Images of {dataset} also stand in a dataset that you do not manage, where a hidden "
-            f"board would keep them back. Ask {dataset.owner or 'a maintainer'} to do this."
+            f"board would withhold them. Ask {dataset.owner or 'a maintainer'} to do this."
         )
 
 

@@ -24,7 +24,7 @@ _SMALL_JPEG_PIXELS = 13_000_000  # It is decoded at a fraction of its size, if t
 _SMALL_BYTES = 16 * 2**20
 _LONGEST_S = 120
 _small = Lane("pictures", at_a_time=2, waiting=256)
-_large = Lane("large pictures", at_a_time=1, waiting=96)
+_large = Lane("large images", at_a_time=1, waiting=96)
 
 
 @contextmanager
@@ -86,6 +86,6 @@ def _run_encoder(folder: Path) -> None:
     try:
         subprocess.run(command, stdin=subprocess.DEVNULL, timeout=_LONGEST_S, check=True)
     except subprocess.SubprocessError as error:
-        raise Busy("The picture takes more memory, disk or time than the site has now.") from error
+        raise Busy("The image takes more memory, disk or time than the site has now.") from error
     if (folder / "refusal").exists():
         raise Refusal((folder / "refusal").read_text())

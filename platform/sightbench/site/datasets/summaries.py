@@ -16,7 +16,7 @@ def summarise(version: Version, viewer: Viewer) -> dict[str, Any]:
         "name": version.dataset.name,
         "version": version.number,
         "images": version.image_count,
-        "withheld": version.image_count - len(visible_samples(version, AnonymousUser())),
+        "withheld": count_withheld(version),
         "objects": gallery.box_count,
         "classes": list(gallery.classes),
         "attributes": attribute_counts(gallery),
@@ -30,3 +30,7 @@ def attribute_counts(gallery: Gallery) -> dict[str, dict[str, int]]:
 
 def counts(groups: Groups) -> dict[str, int]:
     return {value: len(samples) for value, samples in groups.items()}
+
+
+def count_withheld(version: Version) -> int:
+    return version.image_count - len(visible_samples(version, AnonymousUser()))

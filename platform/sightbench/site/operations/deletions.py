@@ -98,7 +98,7 @@ def dataset_losses(dataset: Dataset) -> str:
         "image": dataset.latest.image_count,
         "unpublished edit": dataset.edits.filter(version=None).count(),
     }
-    released = " Wherever else they stand, the images that it keeps back are released."
+    released = " Wherever else they stand, the images that it withholds are released."
     return losses(dataset.name, counts) + released * dataset.withholdings.exists()
 
 

@@ -31,7 +31,7 @@ class Lot(NamedTuple):
     datasets: list[Dataset]
 
     def __str__(self) -> str:
-        boards = Board.objects.filter(dataset__in=self.datasets, listed=True)
+        boards = Board.objects.filter(dataset__in=self.datasets).without_variants()
         kinds: dict[str, Sequence[object]] = {
             "dataset": self.datasets,
             "board": list(boards),
@@ -137,11 +137,11 @@ def _require_no_clash(datasets: Sequence[Dataset], heir: User | None) -> None:
     orphans = spare_pixels(None) if is_maintainers else frozenset()
     for dataset in datasets:
         if orphans and not orphans.isdisjoint(secrets.pictures(dataset)):
-            raise Refusal(f"A deleted dataset keeps back images of {dataset}. Release them first.")
+            raise Refusal(f"A deleted dataset withholds images of {dataset}. Release them first.")
         for other in Dataset.objects.filter(owner=heir):
             if secrets.tie(dataset, other):
                 raise Refusal(
-                    f"{dataset} and {other} share images that one of them keeps back. Their boards "
+                    f"{dataset} and {other} share images that one of them withholds. Their boards "
                     "were not made to keep each other's secrets, so they cannot have one owner."
                 )
 

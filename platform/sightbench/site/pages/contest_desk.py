@@ -151,6 +151,6 @@ def _revision(contest: Contest) -> str:
 
 def _form_page(request: HttpRequest, forms: DefinitionForms, **context: object) -> HttpResponse:
     user = request.user
-    targets = [*Board.objects.managed_by(user).filter(listed=True), *Suite.objects.managed_by(user)]
+    targets = [*Board.objects.managed_by(user).without_variants(), *Suite.objects.managed_by(user)]
     context |= {"forms": forms, "targets": targets}
     return render(request, "contests/form.html", context, status=400 if request.POST else 200)

@@ -147,7 +147,7 @@ def restore_page(request: HttpRequest, name: str, number: int) -> HttpResponse:
 def changes_page(request: HttpRequest, name: str, number: int) -> HttpResponse:
     version = find_version(request.user, name, number)
     differences = version_differences(version)
-    boards = version.dataset.boards.filter(listed=True)
+    boards = version.dataset.boards.without_variants()
     context = {
         "edits": drafts.version_edits(version),
         "counted": version.import_report and in_words(version.import_report),

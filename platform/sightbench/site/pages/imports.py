@@ -140,7 +140,7 @@ def export_page(request: HttpRequest, name: str) -> HttpResponseBase:
     if "format" in request.GET:
         return export_response(user, name, **cleaned(ExportForm(request.GET)))
     dataset = get_object_or_404(Dataset.objects.visible_to(user), name=name)
-    boards = dataset.boards.filter(listed=True)
+    boards = dataset.boards.listed_for(user).without_variants()
     context = {
         "dataset": dataset,
         "formats": WRITERS,

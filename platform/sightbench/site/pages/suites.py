@@ -101,5 +101,5 @@ def edit_page(request: HttpRequest, name: str) -> HttpResponse:
 def _form_page(
     request: HttpRequest, form: NewSuiteForm | SuiteForm, suite: Suite | None
 ) -> HttpResponse:
-    boards = Board.objects.managed_by(request.user).filter(listed=True).select_related("dataset")
+    boards = Board.objects.managed_by(request.user).without_variants().select_related("dataset")
     return render(request, "suites/form.html", {"form": form, "suite": suite, "boards": boards})

@@ -18,7 +18,7 @@ class TryoutForm(forms.Form):
     run = forms.TypedChoiceField(label="Method", coerce=int)
     photo = forms.FileField(
         widget=forms.FileInput({"accept": "image/*"}),
-        help_text="Choose a picture or, on a phone, take one. Only you see it, and it is deleted "
+        help_text="Choose an image or, on a phone, take one. Only you see it, and it is deleted "
         "after an hour.",
     )
 

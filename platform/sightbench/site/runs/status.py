@@ -38,7 +38,7 @@ class Status:
     verdict: str
     fault: Annotated[str, about("", "method, platform or maintainer. Empty where nothing failed.")]
     explanation: str  # Holds nothing that the method wrote.
-    message: Annotated[str, about("", "A cause or a warning. Like the log, empty if kept back.")]
+    message: Annotated[str, about("", "A cause or a warning. Like the log, empty if withheld.")]
     log: str
 
 

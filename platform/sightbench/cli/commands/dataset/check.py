@@ -33,7 +33,7 @@ def command(dataset: str, number: int | None, quick: bool, as_json: bool) -> Non
     health = health_report(search, inspection)
     report(health, as_json, lambda: "\n".join(_lines(health)))
     if inspection and not inspection.sightings:
-        raise Refusal(f"The labels and pictures could not be inspected. {inspection.message}")
+        raise Refusal(f"The labels and images could not be inspected. {inspection.message}")
 
 
 def _inspected(health: dict[str, Any]) -> dict[str, list[str]]:

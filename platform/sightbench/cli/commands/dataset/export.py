@@ -19,11 +19,15 @@ def command(dataset: str, target: Path, as_json: bool, **options: Any) -> None:
     from sightbench.site.accounts.roles import OPERATOR
     from sightbench.site.boards.exports import Export, save
     from sightbench.site.datasets.models import Dataset
+    from sightbench.site.datasets.summaries import count_withheld
 
     export = Export(Dataset.objects.named(dataset), OPERATOR, **options)
     with progress_bar() as progress:
         save(export.files(progress), target)
-    images = len(export.samples)
+    images, withheld = len(export.samples), count_withheld(export.version)
     summary = {"name": dataset, "version": export.version.number, "images": images}
-    summary |= {"format": options["format"], "target": str(target)}
-    report(summary, as_json, lambda: f"Wrote {images:,} images of {export.version} to {target}.")
+    summary |= {"format": options["format"], "target": str(target), "withheld": withheld}
+    text = f"Wrote {images:,} images of {export.version} to {target}."
+    if withheld:
+        text += f" Hidden boards withhold {withheld:,} of them, so do not pass it to entrants."
+    report(summary, as_json, lambda: text)

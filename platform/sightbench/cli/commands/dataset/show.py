@@ -44,7 +44,7 @@ def _lines(summary: dict[str, Any], version: "Version") -> Iterator[str]:
         yield "  roles: " + ", ".join(f"{count:,} {role}" for role, count in roles.most_common())
     if summary["withheld"]:
         why = f"`withheld list {summary['name']}` says why"
-        yield f"  kept back from all but its organisers: {summary['withheld']:,} ({why})"
+        yield f"  withheld from all but its organisers: {summary['withheld']:,} ({why})"
     for name, values in summary["attributes"].items():
         yield f"  {name}: {_some(list(values))}"
     for each in summary["skipped"][:_MOST_SKIPPED]:

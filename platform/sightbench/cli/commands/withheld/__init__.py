@@ -1,1 +1,1 @@
-"""See which images are kept back for hidden boards, and release them."""
+"""See which images are withheld for hidden boards, and release them."""

@@ -7,7 +7,7 @@ from sightbench.cli.terminal import yes_option
 
 @click.command()
 @click.argument("dataset", required=False)
-@click.option("--orphans", is_flag=True, help="What was kept back for datasets that are gone.")
+@click.option("--orphans", is_flag=True, help="What was withheld for datasets that are gone.")
 @yes_option
 @json_option
 def command(dataset: str | None, orphans: bool, yes: bool, as_json: bool) -> None:

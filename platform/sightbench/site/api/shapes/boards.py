@@ -115,7 +115,7 @@ class _PreviewSerializer(_FoldsSerializer):
     private = serializers.IntegerField(help_text="Test images kept for the final ranking.")
     affects = serializers.DictField(
         child=serializers.ListField(child=serializers.CharField()),
-        help_text="The other `datasets` and open `boards` whose images it would keep back, and the "
+        help_text="The other `datasets` and open `boards` whose images it would withhold, and the "
         "boards that would be `paused`.",
     )
     warning = serializers.CharField(allow_blank=True, help_text="`affects`, in words.")

@@ -115,7 +115,7 @@ def test_what_was_answered_before_a_failure_is_kept():
     ("words", "cause"),
     [
         (["nowhere"], "nowhere does not exist"),
-        (["empty"], "empty holds no picture"),
+        (["empty"], "empty holds no image"),
         (["source", "--draw=source"], "source is not empty"),
         (["source", "--fold=ninth"], "no fold named 'ninth'"),
     ],

@@ -59,7 +59,8 @@ def compared(figure, ratio):
         return "no growth" if ratio > 1 or factor == "1.00" else f"grows {factor} times"
     if figure.unit not in _WORDS:
         return ""
-    return "the same" if factor == "1.00" else f"{factor} times {_WORDS[figure.unit][ratio < 1]}"
+    better, worse = _WORDS[figure.unit]
+    return "the same" if factor == "1.00" else f"{factor} times {worse if ratio < 1 else better}"
 
 
 def target_of(figure):

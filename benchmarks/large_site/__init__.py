@@ -11,7 +11,7 @@ A_TENTH = "a tenth of the size"
 
 def whole_and_tenth(folder):
     for name, share in (("whole", 1), ("tenth", 0.1)):
-        site = Site(folder / name / "home", SIGHTBENCH_RETIMINGS="0")
+        site = Site(folder / name / "home", SIGHTBENCH_RETIMINGS="0", ALLOWED_HOSTS="testserver")
         subprocess.run(
             [sys.executable, "-m", __name__, str(share)], env=site.environment, check=True
         )

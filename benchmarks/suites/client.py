@@ -1,4 +1,4 @@
-"""The Python API against a site on loopback, on COIL-50's 3,600 pictures, with 8 of each class to
+"""The Python API against a site on loopback, on COIL-50's 3,600 images, with 8 of each class to
 train on. The method is the starter.
 """
 

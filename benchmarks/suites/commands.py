@@ -1,5 +1,5 @@
 """Each command is timed from its start to its exit, on the two sites of the suite `pages`. Those
-that serve, or whose work is in the pictures (import, check, export, evaluate, backup), have suites
+that serve, or whose work is in the images (import, check, export, evaluate, backup), have suites
 of their own.
 """
 

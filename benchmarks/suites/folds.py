@@ -1,4 +1,4 @@
-"""What a fold costs around the method. A tiny fold is an episode of COIL-50 with 5 pictures to
+"""What a fold costs around the method. A tiny fold is an episode of COIL-50 with 5 images to
 train on and 5 to test. Its cost is the whole `evaluate` of 600, less that of 3, and so includes
 decoding, records and scoring. A bare start is `python -c "import numpy, cv2"`. The four light
 methods compare thumbnails on 5,125 JPEGs of 350 px."""

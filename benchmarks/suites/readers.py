@@ -1,4 +1,4 @@
-"""Fifty readers on loopback ask for pages and pictures with no pause, while methods are uploaded
+"""Fifty readers on loopback ask for pages and images with no pause, while methods are uploaded
 and run: for a minute in production mode, and for 15 seconds on an embedded site.
 """
 

@@ -1,5 +1,5 @@
 """Workers empty a queue, on PostgreSQL and Redis. A small submission is uploaded through the API,
-checked, and judged on two folds of six pictures.
+checked, and judged on two folds of six images.
 """
 
 from functools import partial

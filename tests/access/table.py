@@ -39,7 +39,7 @@ class Row:
 
     def request(self, world, who):
         """The row's address, and a function that sends its request as `who`."""
-        client = Client(SERVER_NAME="localhost")
+        client = Client()
         if who != "visitor":
             client.force_login(getattr(world, who))
         url, data = self.url(world), self.data(world) if callable(self.data) else self.data

@@ -1,7 +1,10 @@
 """How measured figures are written into the manual."""
 
+import subprocess
+import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from benchmarks import report
@@ -17,7 +20,7 @@ from benchmarks.figures import Figure
         (100.0, "MB", "the first", 400.0, "", ("4.00 times less", "")),
         (3.0, "s", "a tenth of the files", 0.5, "0.1x", ("grows 6.00 times", "at most 10 times")),
         (6.0, "ms", "10,000 entries", 7.0, "1x", ("no growth", "no growth")),
-        (9.0, "s", "plain.py, 100 classes", 3.0, "", ("3.00 times slower", "")),
+        (np.float64(9.0), "s", "plain.py, 100 classes", 3.0, "", ("3.00 times slower", "")),
         (83.3, "%", "cleanlab", 50.0, "90%", ("", "90%")),
         (0.0, "ms", "alone", 4.0, "", ("", "")),
     ],
@@ -42,3 +45,11 @@ def test_every_suite_has_a_page():
     suites = Path(report.__file__).parent.glob("suites/[a-z]*.py")
     assert {path.stem for path in suites} <= report.SUBJECT_OF.keys()
     assert {path.stem for path in report.FOLDER.iterdir()} == report.SUBJECTS.keys()
+
+
+@pytest.mark.slow
+def test_suites_load_before_django_is_set_up():
+    names = [f"benchmarks.suites.{name}" for name in report.SUBJECT_OF if "deep" not in name]
+    command = [sys.executable, "-c", f"import {', '.join(names)}"]
+    loaded = subprocess.run(command, capture_output=True, text=True, env={}, check=False)
+    assert loaded.returncode == 0, loaded.stderr

@@ -10,7 +10,6 @@ from pathlib import Path
 import requests
 import yaml
 
-from sightbench.site.jobs.queues import QUEUES
 from sightbench_judge.sandbox.libc import die_with_parent
 from sightbench_judge.sandbox.usage import descendants
 from tests.support import services
@@ -18,7 +17,6 @@ from tests.support.site import Site, wait_for
 
 COMPOSE_FILE = Path(__file__).resolve().parents[2] / "docker-compose.yml"
 COMPOSE = yaml.safe_load(COMPOSE_FILE.read_text())["services"]
-_PROCESSES_OF_A_WORKER = len(QUEUES)
 
 
 def command_line(process):
@@ -87,9 +85,13 @@ class Deployment:
         return None
 
     def wait_until_ready(self, workers=1):
-        """Until the site answers, and so many workers have reported."""
-        processes = workers * _PROCESSES_OF_A_WORKER
-        wait_for(lambda: (status := self.status()) and len(status["workers"]) >= processes)
+        """Until the site answers, and so many workers serve each queue."""
+        wait_for(
+            lambda: (
+                (status := self.status())
+                and all(queue["workers"] >= workers for queue in status["queues"])
+            )
+        )
 
     def __enter__(self):
         return self

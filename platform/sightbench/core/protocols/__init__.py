@@ -76,11 +76,13 @@ def make_split(
             side = "test" if can_fit else "training"
             raise Refusal(f"With these settings, {protocol} leaves {fold.name!r} no {side} images.")
         used.update(fold.train, fold.test, fold.unlabelled)
-    moved = {index: position for position, index in enumerate(sorted(used))}
+    kept, moved = sorted(used), [0] * len(pool.all)
+    for position, index in enumerate(kept):
+        moved[index] = position
     if copies := len(pool.copies_of_training):
         pool.notes.append(f"{copies} test images are copies of training images and are left out.")
     return Split(
-        samples=[pool.samples[index] for index in moved],
+        samples=[pool.samples[index] for index in kept],
         folds=[_renumbered(fold, moved) for fold in folds],
         unknown=pool.unknown,
         notes=[*pool.notes, *(_shortfall(*each) for each in sorted(pool.short_of.items()))],
@@ -88,7 +90,7 @@ def make_split(
     )
 
 
-def _renumbered(fold: Fold, moved: Mapping[int, int]) -> Fold:
+def _renumbered(fold: Fold, moved: Sequence[int]) -> Fold:
     train, test, unlabelled = (
         [moved[index] for index in side] for side in (fold.train, fold.test, fold.unlabelled)
     )

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
+from functools import cached_property
 from itertools import chain
 from typing import TypeVar
 
@@ -78,15 +79,20 @@ class Pool:
         self.all = range(len(order))
         self.samples = [samples[at] for at in order]
         self.labels = [held[at] for at in order]
-        self.classes = list(map(_rarest_classes(usable).__getitem__, self.labels))
+        rarest = _rarest_classes(usable)
+        self.classes = list(map(rarest.__getitem__, self.labels))
         # Samples of one picture stand together, and the first of them stands for it.
         firsts: dict[int, int] = {}
         self._pictures = [firsts.setdefault(lots[at], n) for n, at in enumerate(order)]
         self.short_of: defaultdict[str, set[str]] = defaultdict(set)
         self.notes: list[str] = []
         self.copies_of_training: set[int] = set()
-        self.untrainable = {at for at, each in enumerate(self.samples) if each.pixels in private}
-        self._class_names = set(self.classes)
+        self._private = private
+        self._class_names = set(rarest.values())
+
+    @cached_property
+    def untrainable(self) -> set[int]:
+        return {at for at, each in enumerate(self.samples) if each.pixels in self._private}
 
     def note(self, what: str, count: int) -> None:
         if count:

@@ -10,10 +10,14 @@ from sightbench.core.samples import Sample
 from sightbench.site.storage import blobs
 
 
+def ordered(samples: Iterable[Sample]) -> list[Sample]:
+    return sorted(samples, key=lambda each: natural(each.path))
+
+
 def store(samples: Iterable[Sample], in_order: bool = False) -> str:
     """Sorting is the dearest part. Samples that are taken from a manifest are `in_order`."""
-    ordered = list(samples) if in_order else sorted(samples, key=lambda each: natural(each.path))
-    return blobs.put(msgspec.json.encode(ordered, order="deterministic"))
+    listed = list(samples) if in_order else ordered(samples)
+    return blobs.put(msgspec.json.encode(listed, order="deterministic"))
 
 
 @lru_cache(maxsize=4)

@@ -9,7 +9,7 @@ from sightbench.core.formats.recipes import Recipe
 from sightbench.core.names import checked_name
 from sightbench.core.samples import Sample, class_names
 from sightbench.site.accounts.models import User
-from sightbench.site.datasets import manifests
+from sightbench.site.datasets import indexes, manifests
 from sightbench.site.datasets.details import change_dataset
 from sightbench.site.datasets.merge import Merge
 from sightbench.site.datasets.models import Dataset, Version
@@ -78,10 +78,12 @@ def create_version(
     classes = class_names(samples)
     if len(classes) > limits.CLASSES:
         raise Refusal(f"There are {len(classes):,} classes, and the limit is {limits.CLASSES:,}.")
+    samples = samples if in_order else manifests.ordered(samples)
     Dataset.objects.select_for_update().get(pk=dataset.pk)
     version = dataset.versions.create(
         number=dataset.versions.count() + 1,
-        manifest=manifests.store(samples, in_order),
+        manifest=manifests.store(samples, in_order=True),
+        index=indexes.store(indexes.build(samples)),  # Or saving would read the manifest back.
         image_count=len(samples),
         class_count=len(classes),
         **fields,

@@ -1,5 +1,5 @@
 """Processor time on one core, with random weights, on which speed does not depend. The float32 loop
-that runs the backbone in each epoch is timed for one step and scaled up; ours trains in bfloat16.
+that runs the backbone in each epoch is timed for one step and scaled up.
 """
 
 import contextlib

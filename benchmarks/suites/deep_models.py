@@ -1,6 +1,7 @@
 """Processor time on one core for one image of 320 x 240, from its pixels to its embedding, with
 random weights. Ours also gives the answer. The others use timm's preprocessing and a plain export.
 All compute in float32 unless they say otherwise. Each is the least of several alternating rounds.
+ONNX Runtime cannot be held to AVX2, so where the others are, it has the advantage of AVX-512.
 """
 
 import contextlib
@@ -14,6 +15,7 @@ import timm
 import torch
 
 from benchmarks.figures import Figure
+from benchmarks.processors import instructions
 from benchmarks.suites.deep import cpu_seconds, examples
 from sightbench_baselines.deep.models.method import Method
 from sightbench_judge.cores import USABLE, pinned
@@ -77,7 +79,8 @@ def plain_routes(name, file):
         "ONNX Runtime": lambda values: session.run(None, {"x": values.numpy()}),
         "OpenVINO": lambda values: exact(values.numpy()),
     }
-    if "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
+    # Held to AVX2, it still offers the processor's bfloat16, and then cannot compile it.
+    if instructions() != "AVX2" and "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
         usual = core.compile_model(file, "CPU")
         networks["OpenVINO in bfloat16, its default here"] = lambda values: usual(values.numpy())
     return {

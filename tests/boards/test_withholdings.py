@@ -250,7 +250,7 @@ def test_rules_opened_earlier_do_not_undo_a_later_change(maintainer, neighbour):
 
 
 @pytest.mark.slow
-def test_the_commands_ask_list_and_release(site, photos):
+def test_the_commands_ask_list_and_release(site, photos, tmp_path):
     folder = photos("all", "train", range(8))
     for name in ("public", "secret"):
         site.run("dataset", "import", folder, "--name", name, "--public")
@@ -258,6 +258,8 @@ def test_the_commands_ask_list_and_release(site, photos):
     site.run(*create, "public", "open")
     assert "logs: open" in site.run(*create, "secret", "h", "--hidden", check=False).stderr
     assert site.json(*create, "secret", "h", "--hidden", "--yes")["were_public"] == 8
+    exported = site.run("dataset", "export", "public", tmp_path / "public.zip").stdout
+    assert "withhold 8 of them, so do not pass it to entrants" in exported
     late = site.run("board", "edit", "h", "--closes-at", "9999-12-31T23:59-12:00", check=False)
     assert "must lie between" in late.stderr
     site.run("board", "delete", "h", "--yes")

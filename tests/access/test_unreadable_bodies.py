@@ -12,6 +12,7 @@ BODIES = {
     '{"params":' + "[" * 900 + "]" * 900 + "}": "nested more than 32 deep",
     r'{"entries": "\ud800"}': "half of a character",
     r'{"name": [{"\udfff": 1}]}': "half of a character",
+    "[null, null]": "must be an object",
 }
 
 

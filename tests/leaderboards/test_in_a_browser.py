@@ -9,6 +9,7 @@ from tests.support.rankings import enter, made_up_board, made_up_samples, new_ru
 def test_a_board_updates_itself_keeps_ticks_and_compares_by_keyboard(live_server, page):
     board = made_up_board("plain", made_up_samples(100), hidden=True)
     first = enter(board, "first", lambda at: True)
+    enter(board, "last", lambda at: False)  # A single row has nothing to be compared with.
     waiting = new_run(board.edition, "waiting", state=Run.State.QUEUED, verdict="")
     page.goto(f"{live_server.url}/boards/plain/")
     page.get_by_label(f"Compare run {first.pk}").check()
@@ -19,7 +20,7 @@ def test_a_board_updates_itself_keeps_ticks_and_compares_by_keyboard(live_server
     second = enter(board, "second", lambda at: at % 2)
     waiting.delete()
     expect(page.locator("#pending")).to_have_count(0, timeout=60_000)
-    expect(page.locator("#leaderboard tbody tr")).to_have_count(2)
+    expect(page.locator("#leaderboard tbody tr")).to_have_count(3)
     page.get_by_label(f"Hashes and command of run {second.pk}").press("Enter")
     expect(page.get_by_text("sightbench evaluate plain second.zip")).to_be_visible()
     page.keyboard.press("Escape")

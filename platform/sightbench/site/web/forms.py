@@ -48,7 +48,9 @@ def refusal_on(form: forms.BaseForm, field: str | None = None) -> Iterator[None]
 
 
 def validated(
-    serializer: type[Serializer[Any]], data: Any, shown: Mapping[str, Any] | None = None
+    serializer: type[Serializer[Any]],
+    data: Mapping[str, Any],
+    shown: Mapping[str, Any] | None = None,
 ) -> Any:
     """The values of an API request, or a 400 that names each bad, unknown or read-only field.
 
@@ -56,7 +58,7 @@ def validated(
     that cannot be set must be as they are, and an outdated `revision` gets a 409.
     """
     checker, shown = serializer(data=data), shown or {}
-    stray = _stray_fields(checker, data, shown) if isinstance(data, Mapping) else {}
+    stray = _stray_fields(checker, data, shown)
     if "revision" in stray and "revision" in shown:
         raise Conflict
     if not checker.is_valid() or stray:

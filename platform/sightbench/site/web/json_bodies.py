@@ -26,6 +26,8 @@ class Parser(JSONParser):
         except UnicodeEncodeError as error:
             half = ascii(error.object[error.start])
             raise ParseError(f"The JSON holds {half}, which is half of a character.") from None
+        if not isinstance(parsed, dict):
+            raise ParseError('The JSON must be an object, such as {"name": "value"}.')
         return parsed
 
 
